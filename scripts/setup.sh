@@ -1,0 +1,82 @@
+# shellcheck shell=bash
+# Sourced by the other scripts: moves to the project's root, and gets what they need.
+
+cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
+target=${CARGO_TARGET_DIR:-$PWD/target}
+
+fail() {
+    echo "$*" >&2
+    exit 1
+}
+
+# install_packages WHAT PACKAGE...: WHAT is what to ask for on a system without apt.
+install_packages() {
+    local what=$1 as_root=()
+    shift
+    command -v apt-get >/dev/null || fail "Please install $what, and run this again."
+    if [ "$(id -u)" != 0 ]; then
+        command -v sudo >/dev/null || fail "Please run this as root first: apt-get install $*"
+        as_root=(sudo)
+    fi
+    echo "This needs $what. Installing with apt-get: $*" >&2
+    "${as_root[@]}" apt-get update -qq >&2 </dev/null
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >&2 </dev/null
+}
+
+# need COMMAND PACKAGE...
+need() {
+    command -v "$1" >/dev/null || install_packages "$@"
+}
+
+need_rust() {
+    command -v cargo >/dev/null || fail "Please install Rust 1.89 or later (https://rustup.rs), and run this again."
+    need cc gcc libc6-dev
+}
+
+# Sets REDFLOCK_TEST_SERVER. Debian's redis-server package would start a system-wide Redis. Its
+# redis-tools has the same program as redis-check-rdb, which is the server under any other name.
+need_redis_server() {
+    REDFLOCK_TEST_SERVER=${REDFLOCK_TEST_SERVER:-$(command -v redis-server || command -v valkey-server || true)}
+    if [ -z "$REDFLOCK_TEST_SERVER" ]; then
+        command -v redis-check-rdb >/dev/null || install_packages "a redis-server binary (6.2 or later)" redis-tools
+        mkdir -p "$target/tools"
+        ln -sf "$(command -v redis-check-rdb)" "$target/tools/redis-server"
+        REDFLOCK_TEST_SERVER=$target/tools/redis-server
+    fi
+    export REDFLOCK_TEST_SERVER
+}
+
+# Starts a Redis on a free loopback port, and points REDFLOCK_URL at it. It and the folder
+# $scratch go away when the script ends.
+start_private_redis() {
+    scratch=$(mktemp -d)
+    trap stop_private_redis EXIT
+    local port
+    for _ in {1..20}; do
+        port=$((20000 + RANDOM % 10000))
+        # Its own log, not a ping, shows that the port is ours and not some other server's.
+        : >"$scratch/redis.log"
+        setsid "$REDFLOCK_TEST_SERVER" --bind 127.0.0.1 --port "$port" --save '' --dir "$scratch" \
+            >"$scratch/redis.log" 2>&1 </dev/null &
+        redis_pid=$!
+        while kill -0 "$redis_pid" 2>/dev/null; do
+            if grep -q 'Ready to accept' "$scratch/redis.log"; then
+                # An empty config file, so that the user's own settings stay out of it.
+                export REDFLOCK_URL=redis://127.0.0.1:$port REDFLOCK_CONFIG=/dev/null
+                unset REDFLOCK_PASSWORD
+                return
+            fi
+            sleep 0.02
+        done
+        redis_pid=
+    done
+    fail "Redis did not start: $(tail -n 3 "$scratch/redis.log")"
+}
+
+stop_private_redis() {
+    if [ -n "${redis_pid:-}" ]; then
+        kill "$redis_pid" 2>/dev/null || true
+        wait "$redis_pid" 2>/dev/null || true
+    fi
+    rm -rf "$scratch"
+}

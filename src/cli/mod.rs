@@ -1,0 +1,74 @@
+//! The command line: definitions in `options`, and here and in `plan` their reading. It takes no
+//! lock and opens no connection.
+
+mod options;
+mod plan;
+mod usage;
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::{CommandFactory, Parser};
+use clap_complete::Shell;
+
+pub(crate) use plan::{AcquirePlan, EvictPlan, RunPlan, StatusPlan, Taking};
+
+use crate::lock::{ByToken, Lease};
+use crate::settings::Layer;
+use options::{Cli, Command};
+
+pub(crate) enum Request {
+    /// Help, the version or completions.
+    Print(String),
+    OnRedis {
+        action: Box<Action>,
+        flags: Box<Layer>,
+        config: Option<PathBuf>,
+    },
+}
+
+pub(crate) enum Action {
+    Run(RunPlan),
+    Acquire(AcquirePlan),
+    Release(ByToken),
+    Evict(EvictPlan),
+    Renew(ByToken, Option<Lease>),
+    Status(StatusPlan),
+    Doctor,
+}
+
+/// The definitions, whole, for generating man pages and completions.
+pub fn definition() -> clap::Command {
+    let mut command = Cli::command();
+    command.build();
+    command
+}
+
+fn completions(shell: Shell) -> String {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut definition(), "redflock", &mut script);
+    String::from_utf8_lossy(&script).into()
+}
+
+pub(crate) fn parse(arguments: Vec<OsString>) -> anyhow::Result<Request> {
+    let cli = match Cli::try_parse_from(&arguments) {
+        Ok(cli) => cli,
+        Err(error) => return usage::explain(&error).map(Request::Print),
+    };
+    let (action, connection) = match cli.command {
+        Command::Run(options) => (Action::Run(plan::run(&options, &arguments)?), options.connection),
+        Command::Acquire(options) => (Action::Acquire(plan::acquire(&options)?), options.connection),
+        Command::Release(options) if options.force => (Action::Evict(plan::evict(&options)), options.connection),
+        Command::Release(options) => {
+            (Action::Release(plan::by_token(options.name, options.token)?), options.connection)
+        }
+        Command::Renew(options) => {
+            (Action::Renew(plan::by_token(options.name, options.token)?, options.ttl), options.connection)
+        }
+        Command::Status(options) => (Action::Status(plan::status(&options)?), options.connection),
+        Command::Doctor(connection) => (Action::Doctor, connection),
+        Command::Completions(options) => return Ok(Request::Print(completions(options.shell.into()))),
+    };
+    let (flags, config) = plan::connection(cli.connection, connection);
+    Ok(Request::OnRedis { action: Box::new(action), flags: Box::new(flags), config })
+}

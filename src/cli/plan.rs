@@ -1,0 +1,205 @@
+//! Parsed options become checked plans, with the defaults and the environment filled in.
+
+use std::env;
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::options::{
+    self, AcquireOptions, ConnectionOptions, ReleaseOptions, RunOptions, StatusOptions, TakingOptions,
+};
+use crate::duration::rough;
+use crate::exit::Exit;
+use crate::job::{OnLost, Rules};
+use crate::lock::*;
+use crate::settings::{Layer, Password};
+
+/// What `run` and `acquire` have in common.
+pub struct Taking {
+    /// Its `inherited` lacks the enclosing holds, which depend on the prefix.
+    pub claim: Claim,
+    pub enclosing: Enclosing,
+    pub patience: Patience,
+    pub busy_code: u8,
+    pub quiet: bool,
+    pub verbose: bool,
+}
+
+pub struct RunPlan {
+    pub taking: Taking,
+    pub command: Vec<OsString>,
+    pub rules: Rules,
+}
+
+pub struct AcquirePlan {
+    pub taking: Taking,
+    pub json: bool,
+    pub pid: Option<u32>,
+}
+
+pub struct EvictPlan {
+    pub name: LockName,
+    pub fence: Option<Fence>,
+    pub at_once: bool,
+    pub reason: Option<Message>,
+}
+
+pub enum StatusPlan {
+    IsHeld(LockName),
+    Details { names: Vec<LockName>, json: bool },
+    List { filter: Filter, json: bool },
+}
+
+fn usage<T>(message: impl std::fmt::Display) -> Result<T> {
+    Err(Exit::Usage.because(message))
+}
+
+fn variable(name: &str) -> Option<OsString> {
+    env::var_os(name).filter(|value| !value.is_empty())
+}
+
+fn exported_token() -> Option<Result<Token, String>> {
+    variable("REDFLOCK_TOKEN").map(|value| value.to_str().ok_or("it is not UTF-8")?.parse())
+}
+
+pub fn run(options: &RunOptions, arguments: &[OsString]) -> Result<RunPlan> {
+    if options.no_fork {
+        return usage(
+            "-F is not possible: redflock has to stay, to renew the lease. Signals reach the command anyway, so leave it out",
+        );
+    }
+    if options.unlock {
+        return usage("-u is not possible: no descriptor holds the lock. Use `redflock release NAME TOKEN`");
+    }
+    let (name, command) = name_and_command(options, arguments)?;
+    let mut taking = taking(name, Kind::Run, &options.taking, &command)?;
+    let claim = &mut taking.claim;
+    claim.tick = options.once_within.map(|once_within| TickRule { once_within, until_success: options.until_success });
+    claim.hold_at_least = options.hold_at_least;
+    claim.must_join = options.token.is_some();
+    // A malformed inherited token is as good as a stale one.
+    let token = options.token.clone().or_else(|| exported_token()?.ok());
+    claim.inherited.extend(token.map(|token| Inherited { token, encloses: claim.must_join }));
+    if options.once_within.is_some() && !options.until_success && options.taking.wait.is_none() {
+        taking.patience = Patience::For(Duration::ZERO);
+    }
+
+    let lease = claim.lease;
+    let grace = options.grace.unwrap_or(lease.default_grace());
+    if grace > lease.longest_grace() {
+        return usage(format_args!(
+            "--grace is at most half the lease, which is {}; shorten it or raise --ttl",
+            rough(lease.length())
+        ));
+    }
+    let on_lost = if let Some(options::OnLost::Warn) = options.on_lost { OnLost::Warn } else { OnLost::Stop };
+    Ok(RunPlan { taking, command, rules: Rules { lease, grace, on_lost, max_runtime: options.max_runtime } })
+}
+
+fn name_and_command(options: &RunOptions, arguments: &[OsString]) -> Result<(LockName, Vec<OsString>)> {
+    // clap takes the first word for the name even when it comes after `--`.
+    let (before, words) = arguments.split_at(arguments.len() - options.words.len());
+    let is_unnamed = matches!(before, [.., dashes, first] if dashes == "--" && Some(first) == options.name.as_ref());
+    let command = match (&options.command, &options.name) {
+        (Some(_), Some(_)) if is_unnamed || !words.is_empty() => {
+            return usage("-c and CMD cannot be used together; -c takes the whole command as one quoted string");
+        }
+        (Some(_), None) => return usage("-c needs a NAME, as in `redflock run NAME -c STRING`"),
+        (Some(string), Some(_)) => vec![variable("SHELL").unwrap_or("/bin/sh".into()), "-c".into(), string.clone()],
+        (None, Some(_)) if is_unnamed => arguments[before.len() - 1..].to_vec(),
+        (None, _) if words.is_empty() => {
+            return usage(
+                "no command to run; write `redflock run [NAME] -- CMD`, or `redflock acquire --pid $$ NAME` to guard the rest of a script",
+            );
+        }
+        (None, _) => words.to_vec(),
+    };
+    let name = match options.name.as_ref().filter(|_| !is_unnamed) {
+        None => Ok(LockName::derive(&command)),
+        Some(name) => name.to_str().ok_or("a lock name must be UTF-8".into()).and_then(str::parse),
+    };
+    name.map(|name| (name, command)).or_else(usage)
+}
+
+pub fn acquire(options: &AcquireOptions) -> Result<AcquirePlan> {
+    let kind = if options.pid.is_some() { Kind::Pid } else { Kind::Plain };
+    let mut taking = taking(options.name.clone(), kind, &options.taking, &[])?;
+    let claim = &mut taking.claim;
+    claim.who.pid = options.pid.unwrap_or(claim.who.pid);
+    if let Some(token) = &options.token {
+        claim.token = token.clone();
+    }
+    Ok(AcquirePlan { taking, json: options.json, pid: options.pid })
+}
+
+fn taking(name: LockName, kind: Kind, options: &TakingOptions, command: &[OsString]) -> Result<Taking> {
+    let patience = match (options.nonblock, options.wait) {
+        (true, Some(time)) if !time.is_zero() => {
+            return usage("-n (--nonblock) and -w (--wait) cannot be used together; choose one");
+        }
+        (true, _) => Patience::For(Duration::ZERO),
+        (false, wait) => wait.map_or(Patience::Forever, Patience::For),
+    };
+    let lease = options.ttl.unwrap_or(if kind == Kind::Plain { Lease::PLAIN_DEFAULT } else { Lease::RENEWED_DEFAULT });
+    let mode = options.slots.map_or(if options.shared { Mode::Shared } else { Mode::Exclusive }, Mode::Slots);
+    let claim = Claim { mode, ..Claim::new(name, kind, lease, Who::this_process(command, options.message.clone())) };
+    let enclosing =
+        variable("REDFLOCK_HELD").map(|text| Enclosing::decode(&text.to_string_lossy())).unwrap_or_default();
+    Ok(Taking {
+        claim,
+        enclosing,
+        patience,
+        busy_code: options.conflict_exit_code.unwrap_or(1),
+        quiet: options.quiet,
+        verbose: options.verbose,
+    })
+}
+
+pub fn by_token(name: LockName, token: Option<Token>) -> Result<ByToken> {
+    match token.map(Ok).or_else(exported_token) {
+        Some(Ok(token)) => Ok(ByToken { name, token, call: CallId::random() }),
+        Some(Err(flaw)) => usage(format_args!("REDFLOCK_TOKEN: {flaw}")),
+        None => usage("no token; give the one that `acquire` printed after the name, or export REDFLOCK_TOKEN"),
+    }
+}
+
+pub fn evict(options: &ReleaseOptions) -> EvictPlan {
+    EvictPlan {
+        name: options.name.clone(),
+        fence: options.fence.map(Fence),
+        at_once: options.now,
+        reason: options.message.clone(),
+    }
+}
+
+pub fn status(options: &StatusOptions) -> Result<StatusPlan> {
+    Ok(match (&options.names[..], options.quiet) {
+        ([name], true) => StatusPlan::IsHeld(name.clone()),
+        (_, true) => return usage("-q takes exactly one NAME"),
+        ([], false) => StatusPlan::List {
+            filter: Filter { idle: options.all, pattern: options.pattern.clone() },
+            json: options.json,
+        },
+        (names, false) => StatusPlan::Details { names: names.to_vec(), json: options.json },
+    })
+}
+
+/// The flags from before and after the command. URLs add up; of any other, the last one counts.
+pub fn connection(before: ConnectionOptions, after: ConnectionOptions) -> (Layer, Option<PathBuf>) {
+    let layer = Layer {
+        urls: Some([before.url, after.url].concat()).filter(|urls| !urls.is_empty()),
+        prefix: after.prefix.or(before.prefix),
+        password: after.password_file.or(before.password_file).map(Password::File),
+        sentinel_password: after.sentinel_password_file.or(before.sentinel_password_file).map(Password::File),
+        tls_ca: after.tls_ca.or(before.tls_ca),
+        tls_cert: after.tls_cert.or(before.tls_cert),
+        tls_key: after.tls_key.or(before.tls_key),
+        connect_timeout: after.connect_timeout.or(before.connect_timeout),
+        replicas: after.replicas.or(before.replicas),
+        restart_guard: after.restart_guard.or(before.restart_guard),
+        history: after.history.or(before.history),
+    };
+    (layer, after.config.or(before.config))
+}

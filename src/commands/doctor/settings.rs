@@ -1,0 +1,47 @@
+//! Each setting, and where it came from.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use crate::report::table::{Cell, FAINT, Page, headings};
+use crate::settings::{Password, Route, Setting, Settings, Source};
+
+pub fn describe(settings: &Settings, page: &mut Page) {
+    page.row(headings(["SETTING", "VALUE", "FROM"]));
+    let mut row = |key: &str, value: String, source: &Source| {
+        let variable = format!("REDFLOCK_{}", key.to_uppercase());
+        let flag = format!("--{}{}", key.replace('_', "-"), if key.ends_with("password") { "-file" } else { "" });
+        page.row([key.into(), value.into(), Cell(FAINT, source.describe(&flag, &variable))]);
+    };
+    let path = |setting: &Setting<Option<PathBuf>>, unset: &str| {
+        setting.value.as_ref().map_or(unset.into(), |path| path.display().to_string())
+    };
+    let time = |setting: &Setting<Duration>, zero: &str| {
+        if setting.value.is_zero() { zero.into() } else { humantime::format_duration(setting.value).to_string() }
+    };
+    let password = |setting: &Setting<Option<Password>>| match &setting.value {
+        None => "none".into(),
+        Some(Password::Given(_)) => "set".into(),
+        Some(Password::File(path)) => format!("in {}", path.display()),
+    };
+
+    let Settings { endpoints, .. } = settings;
+    row("config", path(&settings.file, "none"), &settings.file.source);
+    endpoints.value.iter().for_each(|endpoint| row("url", endpoint.to_string(), &endpoints.source));
+    row("prefix", format!("{:?}", settings.prefix.value.as_str()), &settings.prefix.source);
+    if settings.password_is_in_url {
+        row("url", "has the password".into(), &endpoints.source);
+    } else {
+        row("password", password(&settings.password), &settings.password.source);
+    }
+    if endpoints.value.iter().any(|endpoint| matches!(endpoint.route, Route::Sentinel { .. })) {
+        row("sentinel_password", password(&settings.sentinel_password), &settings.sentinel_password.source);
+    }
+    row("tls_ca", path(&settings.tls_ca, "system roots"), &settings.tls_ca.source);
+    row("tls_cert", path(&settings.tls_cert, "none"), &settings.tls_cert.source);
+    row("tls_key", path(&settings.tls_key, "none"), &settings.tls_key.source);
+    row("connect_timeout", time(&settings.connect_timeout, "0s"), &settings.connect_timeout.source);
+    row("replicas", settings.replicas.value.to_string(), &settings.replicas.source);
+    row("restart_guard", time(&settings.restart_guard, "off"), &settings.restart_guard.source);
+    row("history", time(&settings.history, "none"), &settings.history.source);
+}

@@ -1,0 +1,76 @@
+//! `redflock release --force`.
+
+use std::thread;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::Context;
+use crate::cli::EvictPlan;
+use crate::exit::Exit;
+use crate::lock::{CallId, Eviction, EvictionOrder, Fault, Holder, Moment, Who};
+use crate::report::{self, console, lines, printable};
+
+const LOOK_AGAIN: Duration = Duration::from_millis(50);
+
+pub fn evict(plan: EvictPlan, context: &Context) -> Result<Exit> {
+    let EvictPlan { name, fence, at_once, reason } = plan;
+    let eviction = Eviction { by: Who::this_process(&[], None).to_string(), reason };
+    let mut store = context.backend.open();
+    // Only these are evicted: whoever gets the lock meanwhile was not meant.
+    let views = store.inspect(std::slice::from_ref(&name), context.timeout())?;
+    let holders: Vec<_> = views
+        .into_iter()
+        .flat_map(|view| view.holders)
+        .filter(|holder| fence.is_none() || holder.fence() == fence)
+        .collect();
+    let nobody = || {
+        let which = fence.map(|fence| format!(" with fence {fence}")).unwrap_or_default();
+        Exit::No.because(format_args!("nobody to evict: {name} has no holder{which}"))
+    };
+    let key = context.prefix().key(&name);
+    let foreign = match holders.first().ok_or_else(nobody)? {
+        Holder::Hold(_) => None,
+        Holder::Foreign(_) if context.prefix().is_empty() => {
+            return Err(Exit::No.because(format_args!("redflock did not write the key {key}, and with an empty prefix it could be application data; if it is a lock, delete it by hand")));
+        }
+        Holder::Foreign(foreign) => Some(foreign.digest.clone().ok_or_else(|| {
+            Exit::No.because(format_args!("the key {key} is no string, and so no lock; rename or delete it by hand"))
+        })?),
+    };
+    let order = EvictionOrder {
+        name: name.clone(),
+        call: CallId::random(),
+        fences: holders.iter().filter_map(Holder::fence).collect(),
+        foreign,
+        at_once,
+        eviction,
+    };
+
+    let mut evicted = store.evict(&order, &context.limit())?;
+    if !evicted.found {
+        return Err(nobody());
+    }
+    let describe = |holder: &Holder| {
+        let fence = holder.fence().map(|fence| format!(" (fence {fence})")).unwrap_or_default();
+        printable(&format!("evicted from {name}{fence}: {}", lines::holder(holder))) + "\n"
+    };
+    report::print(&holders.iter().map(describe).collect::<String>())?;
+    if evicted.remaining > 0 && console::is_terminal() {
+        console::say(format_args!("waiting until the job has stopped or its lease has ended"));
+    }
+    let mut answered = Moment::now();
+    while evicted.remaining > 0 {
+        thread::sleep(LOOK_AGAIN);
+        match store.evict(&order, &context.limit()) {
+            Ok(progress) => (evicted, answered) = (progress, Moment::now()),
+            Err(Fault::Unavailable(_)) if answered.elapsed() < context.timeout() => {}
+            Err(fault) => {
+                return Err(
+                    anyhow::Error::from(fault).context("the eviction stands, but the job may not have stopped yet")
+                );
+            }
+        }
+    }
+    Ok(Exit::Success)
+}

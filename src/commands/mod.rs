@@ -1,0 +1,59 @@
+//! One file a command. They tie the other modules together, and nothing else uses them.
+
+mod acquire;
+mod by_token;
+mod doctor;
+mod evict;
+mod run;
+mod status;
+mod taking;
+
+use std::time::Duration;
+
+use anyhow::Result;
+
+use crate::cli::{Action, Request};
+use crate::exit::Exit;
+use crate::linux::signals::Caller;
+use crate::lock::{Limit, Prefix};
+use crate::report;
+use crate::settings::Settings;
+use crate::store::Backend;
+
+/// The checked settings, and the way to Redis that they describe.
+struct Context {
+    settings: Settings,
+    backend: Backend,
+}
+
+impl Context {
+    fn prefix(&self) -> &Prefix {
+        &self.settings.prefix.value
+    }
+
+    fn timeout(&self) -> Duration {
+        self.settings.connect_timeout.value
+    }
+
+    /// For one request.
+    fn limit(&self) -> Limit {
+        Limit::within(self.timeout())
+    }
+}
+
+pub fn execute(request: Request, caller: &Caller) -> Result<Exit> {
+    let (action, settings) = match request {
+        Request::Print(text) => return report::print(&text).map(|()| Exit::Success),
+        Request::OnRedis { action, flags, config } => (action, Settings::resolve(*flags, config)?),
+    };
+    let context = Context { backend: Backend::new(&settings)?, settings };
+    match *action {
+        Action::Run(plan) => run::run(plan, &context, caller),
+        Action::Acquire(plan) => acquire::acquire(plan, &context),
+        Action::Release(order) => by_token::release(&order, &context),
+        Action::Renew(order, lease) => by_token::renew(&order, lease, &context),
+        Action::Evict(plan) => evict::evict(plan, &context),
+        Action::Status(plan) => status::status(plan, &context),
+        Action::Doctor => doctor::doctor(&context),
+    }
+}

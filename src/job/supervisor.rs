@@ -1,0 +1,161 @@
+//! Feeds the policy with what happens, and carries out what it decides. Nothing here can block
+//! but the one wait, which a timer ends.
+
+use std::io;
+use std::os::fd::AsFd;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::policy::{Action, Event, Notice, Policy, Rules, Verdict};
+use super::renewals::Renewer;
+use crate::linux::Timer;
+use crate::linux::descriptors::wait_readable;
+use crate::linux::process::{self, Group, Pid};
+use crate::linux::signals::{Alarms, Inbox, Message, Peer, Received, Signal};
+use crate::linux::tree::Tree;
+use crate::lock::{Held, Moment, Renewal};
+use crate::report::console;
+
+/// A timer repeats at this pace, in case this process is stopped again before it acts.
+const THAW_AGAIN: Duration = Duration::from_millis(20);
+/// Children and signals taken in one step, so that a flood of either cannot delay a deadline.
+const AT_ONCE: usize = 256;
+
+/// The lock that a job runs under.
+pub struct Terms<'a> {
+    pub rules: Rules,
+    pub held: &'a Arc<Held>,
+    /// When the request for the present lease was sent.
+    pub confirmed: Moment,
+    /// Must not block.
+    pub tell: &'a dyn Fn(Notice),
+}
+
+/// All that can fail is set up here, before there is a job.
+pub struct Supervisor<'a> {
+    inbox: &'a Inbox,
+    alarms: &'a Alarms,
+    renewer: Renewer,
+    wake: Timer,
+    /// STOP discards a pending CONT, and with it a timer's repeats; this one is then still to come.
+    backstop: Timer,
+    tree: Tree,
+    pub command: Option<Command>,
+}
+
+/// The command, as the inner process knows it.
+pub struct Command {
+    /// `None` once reaped, when the number may come to mean another process.
+    pub pid: Option<Pid>,
+    pub outer: Peer,
+    pub terminal_group: Group,
+    pub outer_leads_session: bool,
+}
+
+impl Command {
+    /// The terminal signals its whole foreground group, but a hangup only the session's leader.
+    fn also_got(&self, received: Received) -> bool {
+        let only_leader = received.signal == Signal::HUP && self.outer_leads_session;
+        received.from_terminal && !only_leader && self.pid.and_then(Pid::group) == Some(self.terminal_group)
+    }
+}
+
+impl<'a> Supervisor<'a> {
+    pub fn new(inbox: &'a Inbox, alarms: &'a Alarms, tree: Tree) -> io::Result<Self> {
+        Ok(Self {
+            inbox,
+            alarms,
+            renewer: Renewer::new()?,
+            wake: alarms.thawing_timer()?,
+            backstop: alarms.thawing_timer()?,
+            tree,
+            command: None,
+        })
+    }
+
+    pub fn arm(&self, policy: &Policy) {
+        let now = Moment::now();
+        self.wake.set(policy.wake_at(now), THAW_AGAIN);
+        self.backstop.set(policy.last_moment().filter(|moment| *moment > now), THAW_AGAIN);
+    }
+
+    /// Returns when the job is gone, or may be left. `on_renewal` gets each newly confirmed time.
+    pub fn watch(
+        mut self,
+        mut policy: Policy,
+        terms: &Terms,
+        mut events: Vec<Event>,
+        on_renewal: &dyn Fn(Moment),
+    ) -> Verdict {
+        loop {
+            self.alarms.clear();
+            let more_to_reap = self.reap(&mut events);
+            events.extend(
+                std::iter::from_fn(|| self.inbox.next()).take(AT_ONCE).filter_map(|message| self.interpret(message)),
+            );
+            events.extend(self.renewer.finished().map(|outcome| match outcome {
+                Ok(Renewal::Renewed(grant)) => {
+                    console::step(format_args!("renewed"));
+                    Event::Renewed { sent: grant.sent }
+                }
+                Ok(Renewal::Lost(loss)) => Event::Lost(loss),
+                Err(fault) => {
+                    console::step(format_args!("a renewal failed: {fault}"));
+                    Event::RenewalFailed(fault)
+                }
+            }));
+            let actions = policy.step(Moment::now(), events.drain(..));
+            on_renewal(policy.confirmed());
+            for action in actions {
+                match action {
+                    Action::Renew => self.renewer.start(terms.held),
+                    Action::Forward(signal) => {
+                        self.command.iter().filter_map(|command| command.pid).for_each(|pid| pid.signal(signal))
+                    }
+                    Action::Sync => self
+                        .command
+                        .iter()
+                        .filter(|command| command.outer.is_parent())
+                        .for_each(|command| command.outer.sync()),
+                    Action::Terminate => self.tree.terminate(),
+                    Action::Kill => self.tree.kill(),
+                    Action::Tell(notice) => (terms.tell)(notice),
+                    Action::Finish(verdict) => return verdict,
+                }
+            }
+            self.arm(&policy);
+            if !more_to_reap {
+                wait_readable(&[self.alarms.as_fd(), self.inbox.as_fd(), self.renewer.as_fd()], None);
+            }
+        }
+    }
+
+    fn reap(&mut self, events: &mut Vec<Event>) -> bool {
+        let mut reaped = 0;
+        for (pid, status) in std::iter::from_fn(process::reap).take(AT_ONCE) {
+            reaped += 1;
+            if self.command.as_mut().is_some_and(|command| command.pid.take_if(|own| *own == pid).is_some()) {
+                events.push(Event::CommandEnded(status));
+            }
+        }
+        self.tree.forget_reaped();
+        if self.tree.is_empty() {
+            events.push(Event::JobGone);
+        }
+        reaped == AT_ONCE
+    }
+
+    fn interpret(&self, message: Message) -> Option<Event> {
+        let command = self.command.as_ref()?;
+        Some(match message {
+            // From the terminal, this came in the instant before `leave_session`. The command may
+            // not have existed yet, and twice is better than never.
+            Message::Direct(received) => Event::Signal { received, relayed: false, reached_command: false },
+            Message::Relayed(received) => {
+                Event::Signal { received, relayed: true, reached_command: command.also_got(received) }
+            }
+            Message::Sync => Event::Synced,
+            Message::ParentDied => Event::Abandoned,
+        })
+    }
+}

@@ -1,0 +1,28 @@
+//! flock for a fleet. The interface is the command line: this library exists so that tests can
+//! reach the parts, and promises no stability. `docs/architecture.md` is the map.
+
+pub mod cli;
+mod commands;
+mod duration;
+mod exit;
+mod job;
+mod linux;
+mod lock;
+mod report;
+mod settings;
+mod store;
+
+/// Runs redflock with the process's arguments, and returns its exit code.
+pub fn main() -> u8 {
+    let caller = linux::signals::Caller::remember();
+    linux::descriptors::reserve_standard();
+    let arguments = std::env::args_os().collect();
+    exit::conclude(cli::parse(arguments).and_then(|request| commands::execute(request, &caller)))
+}
+
+/// Property tests draw the same cases on every run.
+#[cfg(test)]
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}

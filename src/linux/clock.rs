@@ -1,0 +1,50 @@
+//! The only clock that decides anything on a client.
+
+use std::ops::{Add, Sub};
+use std::time::Duration;
+
+use rustix::time::{ClockId, clock_gettime};
+
+/// A point on the boot clock: monotonic, and unlike `Instant` it goes on during suspend.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+pub struct Moment(Duration);
+
+impl Moment {
+    pub fn now() -> Self {
+        let time = clock_gettime(ClockId::Boottime);
+        Self(Duration::new(time.tv_sec as u64, time.tv_nsec as u32))
+    }
+
+    pub const fn after_boot(uptime: Duration) -> Self {
+        Self(uptime)
+    }
+
+    pub fn since_boot(self) -> Duration {
+        self.0
+    }
+
+    pub fn elapsed(self) -> Duration {
+        Self::now() - self
+    }
+
+    pub fn remaining(self) -> Duration {
+        self - Self::now()
+    }
+}
+
+impl Add<Duration> for Moment {
+    type Output = Self;
+
+    fn add(self, duration: Duration) -> Self {
+        Self(self.0 + duration)
+    }
+}
+
+/// Zero if `earlier` is in fact later.
+impl Sub for Moment {
+    type Output = Duration;
+
+    fn sub(self, earlier: Self) -> Duration {
+        self.0.saturating_sub(earlier.0)
+    }
+}

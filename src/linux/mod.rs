@@ -1,0 +1,15 @@
+//! All that is particular to Linux. It makes no decisions, and knows neither locks nor Redis.
+
+#[cfg(not(target_os = "linux"))]
+compile_error!("redflock runs on Linux only: stopping a whole job needs subreapers and /proc");
+
+pub mod clock;
+pub mod descriptors;
+pub mod identity;
+pub mod process;
+#[allow(unsafe_code)]
+mod raw;
+pub mod signals;
+pub mod tree;
+
+pub use raw::{SharedWords, Timer};

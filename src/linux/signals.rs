@@ -1,0 +1,197 @@
+//! Signals are blocked first and then read from a descriptor, so no handler ever runs.
+
+use std::ffi::c_int;
+use std::io;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::sync::Arc;
+
+use rustix::process::Pid;
+
+use super::raw::{self, SignalSet, Timer};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Signal(pub(super) c_int);
+
+impl Signal {
+    pub const HUP: Self = Self(libc::SIGHUP);
+    pub const INT: Self = Self(libc::SIGINT);
+    pub const QUIT: Self = Self(libc::SIGQUIT);
+    pub const TERM: Self = Self(libc::SIGTERM);
+    pub const USR1: Self = Self(libc::SIGUSR1);
+    pub const USR2: Self = Self(libc::SIGUSR2);
+    pub const KILL: Self = Self(libc::SIGKILL);
+    pub const CONT: Self = Self(libc::SIGCONT);
+
+    /// Those that redflock passes on to the command.
+    pub const FORWARDED: [Self; 6] = [Self::HUP, Self::INT, Self::QUIT, Self::TERM, Self::USR1, Self::USR2];
+
+    pub fn from_number(number: u8) -> Self {
+        Self(number.into())
+    }
+
+    pub fn number(self) -> i32 {
+        self.0
+    }
+
+    pub fn asks_to_end(self) -> bool {
+        matches!(self, Self::HUP | Self::INT | Self::QUIT | Self::TERM)
+    }
+}
+
+/// The signal state that redflock was started with, which the command must get too.
+pub struct Caller {
+    pub(super) mask: SignalSet,
+    pub(super) ignores_children: bool,
+}
+
+impl Caller {
+    /// Also blocks PIPE: a closed pipe becomes an error, and the disposition stays the caller's.
+    pub fn remember() -> Self {
+        Self {
+            mask: SignalSet::of([libc::SIGPIPE]).mask(libc::SIG_BLOCK),
+            ignores_children: raw::is_ignored(libc::SIGCHLD),
+        }
+    }
+}
+
+/// A signal for the command, as one of redflock's processes received it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Received {
+    pub signal: Signal,
+    pub sender: u32,
+    /// Sent by the kernel, as for Ctrl-C or a hangup, rather than by `kill`.
+    pub from_terminal: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Message {
+    Direct(Received),
+    /// The other process received this.
+    Relayed(Received),
+    /// Asks the other process to relay what it has; sent back, it says that this is done.
+    Sync,
+    /// Sent when the parent dies, once `watch_parent` was called.
+    ParentDied,
+}
+
+/// redflock's processes talk through one real-time signal, which queues in order. Its payload is
+/// 1 for `Sync` or a packed `Received`; with none, it is the parent-death signal.
+fn channel() -> c_int {
+    libc::SIGRTMAX()
+}
+
+const SYNC: usize = 1;
+const FROM_TERMINAL: usize = 0x80;
+
+pub struct Inbox(Arc<OwnedFd>);
+
+impl Inbox {
+    /// Takes over the forwarded signals, except those that the caller ignores. Threads and forked
+    /// processes that start later inherit this, and each process reads its own signals.
+    pub fn open() -> io::Result<Self> {
+        let forwarded = Signal::FORWARDED.map(Signal::number).into_iter();
+        let wanted = SignalSet::of(forwarded.filter(|signal| !raw::is_ignored(*signal)).chain([channel()]));
+        wanted.mask(libc::SIG_BLOCK);
+        Ok(Self(Arc::new(wanted.descriptor()?)))
+    }
+
+    /// Readable while a message is waiting.
+    pub fn descriptor(&self) -> Arc<OwnedFd> {
+        self.0.clone()
+    }
+
+    /// The signal, if any, that ends a call which has no job yet. The parent's death counts as KILL.
+    pub fn interruption(&self) -> Option<Signal> {
+        self.next().map(|message| match message {
+            Message::Direct(received) | Message::Relayed(received) => received.signal,
+            Message::Sync | Message::ParentDied => Signal::KILL,
+        })
+    }
+
+    pub fn next(&self) -> Option<Message> {
+        let info = raw::read_signal(&self.0)?;
+        let (number, payload) = (info.ssi_signo as c_int, info.ssi_ptr as usize);
+        Some(if number != channel() {
+            let from_terminal = info.ssi_code == libc::SI_KERNEL;
+            Message::Direct(Received { signal: Signal(number), sender: info.ssi_pid, from_terminal })
+        } else if info.ssi_code != libc::SI_QUEUE {
+            Message::ParentDied
+        } else if payload == SYNC {
+            Message::Sync
+        } else {
+            let signal = Signal((payload & (FROM_TERMINAL - 1)) as c_int);
+            Message::Relayed(Received {
+                signal,
+                sender: (payload >> 8) as u32,
+                from_terminal: payload & FROM_TERMINAL != 0,
+            })
+        })
+    }
+}
+
+impl AsFd for Inbox {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.0.as_fd()
+    }
+}
+
+/// Readable when a child has ended or a `thawing_timer` has fired. Apart from the `Inbox`, so
+/// that neither interrupts a waiter.
+pub struct Alarms(OwnedFd);
+
+impl Alarms {
+    pub fn open() -> io::Result<Self> {
+        // With CHLD ignored, the kernel would discard every exit status.
+        raw::set_ignored(libc::SIGCHLD, false);
+        let wanted = SignalSet::of([libc::SIGCHLD, libc::SIGCONT]);
+        wanted.mask(libc::SIG_BLOCK);
+        wanted.descriptor().map(Self)
+    }
+
+    pub fn clear(&self) {
+        while raw::read_signal(&self.0).is_some() {}
+    }
+
+    /// A timer whose signal is CONT, so that it wakes this process even from STOP.
+    pub fn thawing_timer(&self) -> io::Result<Timer> {
+        Timer::new(libc::SIGCONT)
+    }
+}
+
+impl AsFd for Alarms {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.0.as_fd()
+    }
+}
+
+/// The other one of redflock's two processes. Only `process::fork` makes one.
+#[derive(Clone, Copy)]
+pub struct Peer(pub(super) Pid);
+
+impl Peer {
+    pub fn relay(self, received: Received) {
+        let terminal = if received.from_terminal { FROM_TERMINAL } else { 0 };
+        raw::queue_signal(self.0, channel(), (received.sender as usize) << 8 | terminal | received.signal.0 as usize);
+    }
+
+    pub fn sync(self) {
+        raw::queue_signal(self.0, channel(), SYNC);
+    }
+
+    /// Asks for `Message::ParentDied`; false if it is too late for that.
+    pub fn watch_parent(self) -> bool {
+        raw::set_parent_death_signal(channel());
+        self.is_parent()
+    }
+
+    pub fn is_parent(self) -> bool {
+        rustix::process::getppid() == Some(self.0)
+    }
+}
+
+/// Returns only where the signal cannot kill, as in PID 1.
+pub fn die_of(signal: Signal) {
+    raw::set_ignored(signal.0, false);
+    raw::queue_signal(rustix::process::getpid(), signal.0, 0);
+    SignalSet::of([signal.0]).mask(libc::SIG_UNBLOCK);
+}

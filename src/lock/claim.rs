@@ -1,0 +1,163 @@
+//! What one call asks for, and who asks.
+
+use std::ffi::OsString;
+use std::fmt;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::{CallId, Lease, LockName, Message, Moment, Token, names};
+use crate::linux::identity;
+
+#[derive(Clone, Debug)]
+pub struct Claim {
+    pub name: LockName,
+    pub call: CallId,
+    pub token: Token,
+    pub kind: Kind,
+    pub mode: Mode,
+    pub lease: Lease,
+    pub who: Who,
+    /// Holds to join if they are still there, innermost first.
+    pub inherited: Vec<Inherited>,
+    pub must_join: bool,
+    pub tick: Option<TickRule>,
+    pub hold_at_least: Option<Duration>,
+    pub began: Moment,
+}
+
+impl Claim {
+    /// An exclusive hold of its own, with a fresh token.
+    pub fn new(name: LockName, kind: Kind, lease: Lease, who: Who) -> Self {
+        let (call, token, began) = (CallId::random(), Token::random(), Moment::now());
+        Self {
+            name,
+            call,
+            token,
+            kind,
+            mode: Mode::Exclusive,
+            lease,
+            who,
+            inherited: Vec::new(),
+            must_join: false,
+            tick: None,
+            hold_at_least: None,
+            began,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    Run,
+    /// A `run` that joined another's hold.
+    Join,
+    /// `acquire`, which nothing renews.
+    Plain,
+    /// `acquire --pid`.
+    Pid,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    Exclusive,
+    Shared,
+    Slots(u16),
+}
+
+impl Mode {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Exclusive => "exclusive",
+            Self::Shared => "shared",
+            Self::Slots(_) => "slots",
+        }
+    }
+
+    pub fn slots(self) -> Option<u16> {
+        if let Self::Slots(count) = self { Some(count) } else { None }
+    }
+}
+
+/// As the option that asks for it.
+impl fmt::Display for Mode {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "--{}", self.word())?;
+        self.slots().map_or(Ok(()), |count| write!(formatter, " {count}"))
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct TickRule {
+    pub once_within: Duration,
+    pub until_success: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Fence(pub u64);
+
+impl fmt::Display for Fence {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(formatter)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Who {
+    pub user: String,
+    pub host: String,
+    pub pid: u32,
+    pub program: Option<String>,
+    pub message: Option<Message>,
+}
+
+impl Who {
+    pub fn this_process(command: &[OsString], message: Option<Message>) -> Self {
+        let program = names::base_name(command);
+        Self {
+            user: identity::user(),
+            host: identity::host(),
+            pid: std::process::id(),
+            program: (!program.is_empty()).then(|| String::from_utf8_lossy(&program[..program.len().min(255)]).into()),
+            message: message.filter(|message| !message.as_str().is_empty()),
+        }
+    }
+}
+
+impl fmt::Display for Who {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}@{}", self.user, self.host)
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Inherited {
+    pub token: Token,
+    /// This call runs inside that hold, so waiting for the lock would be a deadlock.
+    pub encloses: bool,
+}
+
+/// The value of `REDFLOCK_HELD`: the key and token of each enclosing hold, outermost first.
+/// Nested calls may be of different releases, so this format is as fixed as the stored one.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Enclosing(Vec<(String, Token)>);
+
+impl Enclosing {
+    /// Text that is not such a value is as good as stale.
+    pub fn decode(text: &str) -> Self {
+        serde_json::from_str(text).unwrap_or_default()
+    }
+
+    pub fn encode_with(&self, key: &str, token: &Token) -> String {
+        let mut holds = self.0.clone();
+        holds.retain(|(other_key, other_token)| (other_key.as_str(), other_token) != (key, token));
+        holds.push((key.into(), token.clone()));
+        serde_json::json!(holds).to_string()
+    }
+
+    pub fn of(&self, key: &str) -> impl Iterator<Item = Inherited> {
+        let holds = self.0.iter().rev().filter(move |(other, _)| other == key);
+        holds.map(|(_, token)| Inherited { token: token.clone(), encloses: true })
+    }
+}

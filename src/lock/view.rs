@@ -1,0 +1,163 @@
+//! What is on record about a lock. Holds no token.
+
+use std::time::{Duration, SystemTime};
+
+use serde::{Deserialize, Serialize};
+
+use super::{CallId, Eviction, Fence, LockName, Mode, Who};
+
+/// Milliseconds since 1970 on the server's clock.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct ServerTime(pub u64);
+
+impl ServerTime {
+    pub fn since(self, earlier: Self) -> Duration {
+        Duration::from_millis(self.0.saturating_sub(earlier.0))
+    }
+
+    pub fn as_system_time(self) -> SystemTime {
+        SystemTime::UNIX_EPOCH + Duration::from_millis(self.0)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct LockView {
+    pub name: LockName,
+    pub now: ServerTime,
+    pub holders: Vec<Holder>,
+    /// In the order that they will be served.
+    pub waiters: Vec<Waiter>,
+    /// Newest first.
+    pub runs: Vec<Run>,
+    pub last_success: Option<ServerTime>,
+    /// What each server of a quorum says; empty for one server.
+    pub servers: Vec<ServerView>,
+}
+
+impl LockView {
+    pub const RUNS_KEPT: usize = 10;
+
+    pub fn is_held(&self) -> bool {
+        !self.holders.is_empty()
+    }
+
+    pub fn is_in_use(&self) -> bool {
+        self.is_held() || !self.waiters.is_empty()
+    }
+
+    pub fn has_history(&self) -> bool {
+        !self.runs.is_empty() || self.last_success.is_some()
+    }
+
+    pub fn mode(&self) -> Option<Mode> {
+        self.holders.first().map(|holder| holder.hold().map_or(Mode::Exclusive, |hold| hold.mode))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Holder {
+    Hold(Hold),
+    Foreign(Foreign),
+}
+
+impl Holder {
+    pub fn hold(&self) -> Option<&Hold> {
+        if let Self::Hold(hold) = self { Some(hold) } else { None }
+    }
+
+    pub fn fence(&self) -> Option<Fence> {
+        self.hold().map(|hold| hold.fence)
+    }
+
+    pub fn expires_in(&self) -> Option<Duration> {
+        match self {
+            Self::Hold(hold) => Some(hold.expires_in),
+            Self::Foreign(foreign) => foreign.expires_in,
+        }
+    }
+
+    pub fn is_same(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Foreign(one), Self::Foreign(other)) => one.digest == other.digest,
+            _ => self.fence() == other.fence(),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Hold {
+    pub who: Who,
+    pub mode: Mode,
+    pub fence: Fence,
+    pub slot: Option<u16>,
+    pub acquired_at: ServerTime,
+    pub age: Duration,
+    pub expires_in: Duration,
+    /// Evicted, and its job is being stopped.
+    pub evicted: Option<Eviction>,
+    /// Its run has ended, and only `--hold-at-least` keeps the lock.
+    pub lingering: bool,
+    pub provisional: bool,
+}
+
+/// A key that redflock did not write.
+#[derive(Clone, Debug)]
+pub struct Foreign {
+    pub expires_in: Option<Duration>,
+    /// Of its value, which is a token; `None` if the key is no string.
+    pub digest: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Waiter {
+    pub call: CallId,
+    pub who: Who,
+    pub arrival: u64,
+    pub waiting: Duration,
+}
+
+#[derive(Clone, Debug)]
+pub struct Run {
+    pub who: Who,
+    pub fence: Fence,
+    pub outcome: Outcome,
+    pub exit_code: Option<u8>,
+    pub started_at: ServerTime,
+    pub duration: Duration,
+    pub evicted: Option<Eviction>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    Exited,
+    Released,
+    TimedOut,
+    Evicted,
+    Expired,
+}
+
+#[derive(Clone, Debug)]
+pub struct ServerView {
+    pub server: String,
+    pub state: ServerState,
+    /// It names the same holders as the quorum as a whole.
+    pub agrees: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ServerState {
+    Held,
+    Free,
+    Silent,
+}
+
+impl ServerState {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Held => "held",
+            Self::Free => "free",
+            Self::Silent => "silent",
+        }
+    }
+}

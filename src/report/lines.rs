@@ -1,0 +1,74 @@
+//! The one-line messages about holders, waits and losses.
+
+use crate::duration::rough;
+use crate::job::{Notice, Reason};
+use crate::lock::{Busy, Eviction, Holder, LockName, Who};
+
+fn process(who: &Who) -> String {
+    match &who.program {
+        Some(program) => format!("{who} (pid {}, {program})", who.pid),
+        None => format!("{who} (pid {})", who.pid),
+    }
+}
+
+fn with_message(text: String, who: &Who) -> String {
+    match &who.message {
+        Some(message) => format!("{text}: \"{}\"", message.as_str()),
+        None => text,
+    }
+}
+
+pub fn holder(holder: &Holder) -> String {
+    let expiry = holder.expires_in().map_or("no expiry".into(), |time| format!("expires in {}", rough(time)));
+    let Some(hold) = holder.hold() else { return format!("a foreign client, {expiry}") };
+    let state = match (&hold.evicted, hold.lingering) {
+        (Some(_), _) => ", being evicted",
+        (None, true) => ", finished but kept by --hold-at-least",
+        (None, false) => "",
+    };
+    with_message(format!("{} for {}{state}, {expiry}", process(&hold.who), rough(hold.age)), &hold.who)
+}
+
+/// What stands in a call's way.
+pub fn obstacle(busy: &Busy) -> String {
+    match (&busy.holder, &busy.first_waiter, busy.guarded_for) {
+        (Some(first), _, _) if busy.holders > 1 => format!("{} holders, among them {}", busy.holders, holder(first)),
+        (Some(only), _, _) => format!("held by {}", holder(only)),
+        (None, _, Some(time)) => format!("Redis has restarted and grants nothing for {}", rough(time)),
+        (None, Some(who), None) => with_message(format!("{} is first in the queue", process(who)), who),
+        (None, None, None) => "it is changing hands".into(),
+    }
+}
+
+pub fn eviction(eviction: &Eviction) -> String {
+    match &eviction.reason {
+        Some(reason) => format!("evicted by {}: \"{}\"", eviction.by, reason.as_str()),
+        None => format!("evicted by {}", eviction.by),
+    }
+}
+
+pub fn reason(name: &LockName, reason: &Reason) -> String {
+    match reason {
+        Reason::Unrenewed(Some(fault)) => {
+            format!("lock {name} is lost, since it could not be renewed in time ({fault})")
+        }
+        Reason::Unrenewed(None) => format!("lock {name} is lost, since no renewal was answered in time"),
+        Reason::Lost => format!("lock {name} is lost: Redis no longer has this hold"),
+        Reason::Evicted(by) => format!("lock {name} was {}", eviction(by)),
+        Reason::TimedOut => format!("the job under lock {name} has reached --max-runtime"),
+        Reason::Abandoned => format!("a redflock process that held lock {name} was killed"),
+        Reason::Leftovers(_) => format!("the command under lock {name} ended after a signal and left processes behind"),
+    }
+}
+
+pub fn notice(name: &LockName, notice: &Notice) -> String {
+    const STUCK: &str = "part of the job cannot be killed (is it another user's process?)";
+    match notice {
+        Notice::Stopping(why) => format!("{}; stopping the job", reason(name, why)),
+        Notice::GoingOnWithout(why) => {
+            format!("warning: {}; the job goes on without it (--on-lost warn)", reason(name, why))
+        }
+        Notice::Stuck { keeping_lock: true } => format!("{STUCK}; keeping lock {name} until it is gone"),
+        Notice::Stuck { keeping_lock: false } => format!("{STUCK} and runs on without lock {name}; stop it by hand"),
+    }
+}

@@ -1,0 +1,41 @@
+//! All that redflock prints. Text that came from users or from Redis is escaped here.
+
+pub mod console;
+pub mod json;
+pub mod lines;
+pub mod progress;
+pub mod status;
+pub mod table;
+
+use std::io::{self, Write};
+
+use crate::exit::Exit;
+
+/// Controls, and the marks that reorder text on a terminal.
+fn is_unsafe(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Text on one line that a terminal shows and does not act on.
+pub fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for character in text.chars() {
+        if is_unsafe(character) { shown.extend(character.escape_default()) } else { shown.push(character) }
+    }
+    shown
+}
+
+pub fn write_stdout(text: &str) -> io::Result<()> {
+    let mut stdout = io::stdout().lock();
+    stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush())
+}
+
+/// A reader that has seen enough, as `head` does, is no error.
+pub fn print(text: &str) -> anyhow::Result<()> {
+    match write_stdout(text) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Exit::Output.because(format_args!("cannot write to stdout: {error}")))
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,8 @@
+-- How much longer --restart-guard bars new grants here, or nil if it does not.
+local function guard_remaining()
+  if not request.guard then return nil end
+  local uptime = string.match(redis.call('INFO', 'server'), 'uptime_in_seconds:(%d+)')
+  -- The figure is a difference of whole seconds, so it can be up to one too high.
+  local remaining = request.guard - (uptime - 1) * 1000
+  return remaining > 0 and remaining or nil
+end

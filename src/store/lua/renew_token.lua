@@ -1,0 +1,20 @@
+-- The `renew` command: sets the remaining lease of a token's owner.
+--
+-- request  call, token, ttl (default: as acquired)
+-- replies  renewed, lost
+--#include state
+--#include holds
+
+local hold, owner = find_hold(request.token), nil
+if hold and not hold.evicted and not hold.provisional then
+  for _, member in pairs(hold.members) do
+    if member.kind ~= 'join' and member.kind ~= 'floor' then
+      set_lease(member, request.ttl or hold.ttl)
+      owner = hold.members.plain or member
+    end
+  end
+end
+if owner then save_hold(request.token, hold) end
+commit()
+if not owner then return reply('lost') end
+return reply('renewed', describe_grant(request.token, hold, owner))
