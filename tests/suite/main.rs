@@ -1,0 +1,10 @@
+//! The real binary against real servers, one file a behaviour.
+
+mod support;
+
+mod foreign;
+mod locking;
+mod lost_replies;
+mod outages;
+mod usage;
+mod waiting;

@@ -1,0 +1,46 @@
+//! Real servers, a link that can be cut, a terminal, and the real binary. Whatever a test starts
+//! ends when its owner is dropped.
+
+mod call;
+mod certificates;
+mod fleet;
+mod pty;
+mod redis;
+mod relay;
+mod topology;
+
+use std::time::{Duration, Instant};
+
+pub use call::{Call, Finished, Running, children_of, is_alive, signal, state_of};
+pub use certificates::Certificates;
+pub use fleet::Fleet;
+pub use pty::Terminal;
+pub use redis::{Port, Redis};
+pub use relay::{Loss, Relay};
+pub use rustix::process::Signal;
+pub use topology::await_replication;
+
+/// Only a broken product takes this long.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+#[track_caller]
+pub fn eventually<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
+    let started = Instant::now();
+    loop {
+        if let Some(found) = look() {
+            return found;
+        }
+        assert!(started.elapsed() < PATIENCE, "gave up waiting for {what}");
+        std::thread::sleep((started.elapsed() / 10).clamp(Duration::from_millis(1), Duration::from_millis(50)));
+    }
+}
+
+#[track_caller]
+pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
+    eventually(what, || holds().then_some(()));
+}
+
+/// Lets time pass where the time is the point, as with a lease or an outage. Never for order.
+pub fn pass_seconds(seconds: f64) {
+    std::thread::sleep(Duration::from_secs_f64(seconds));
+}
