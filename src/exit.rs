@@ -1,10 +1,14 @@
 //! The one table of exit codes.
 
 use std::fmt;
+use std::time::Duration;
 
 use crate::linux::signals::Signal;
 use crate::lock::Fault;
 use crate::report::console;
+
+/// At exit, a blocked stderr is given this long. The exit code tells the rest.
+const LAST_WORDS: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {
@@ -87,7 +91,7 @@ pub fn report(result: anyhow::Result<Exit>) -> Exit {
 
 pub fn conclude(result: anyhow::Result<Exit>) -> u8 {
     let exit = report(result);
-    console::flush();
+    console::flush(LAST_WORDS);
     // A shell ends a script on Ctrl-C only if the program that it waited for died of INT.
     if exit == Exit::Signal(Signal::INT) {
         crate::linux::signals::die_of(Signal::INT);

@@ -13,7 +13,7 @@ pub fn explain(error: &Error) -> anyhow::Result<String> {
     match (error.kind(), error.get(ContextKind::InvalidArg), error.source()) {
         (ErrorKind::DisplayHelp | ErrorKind::DisplayVersion, ..) => Ok(text),
         (ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand, ..) => {
-            console::write(&text);
+            console::write(text);
             Err(Exit::Usage.because("name one of these commands"))
         }
         // Without the value, which may be a token or a kilobyte long.

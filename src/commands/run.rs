@@ -36,7 +36,7 @@ fn as_inner(inner: &Inner, plan: &RunPlan, context: &Context, caller: &Caller) -
         ControlFlow::Continue(taken) => taken,
         ControlFlow::Break(exit) => return Ok(exit),
     };
-    console::never_block();
+
     taking::report_grant(claim, &grant);
     let terms = Terms { rules: plan.rules, held: &held, confirmed: grant.sent, tell: &|notice| tell(claim, &notice) };
     let verdict =

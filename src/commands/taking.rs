@@ -38,6 +38,8 @@ pub fn hold(claim: &Claim, taken: Option<(Grant, Box<dyn Store>)>, context: &Con
 pub fn take(taking: &Taking, context: &Context, inbox: &Inbox) -> Result<ControlFlow<Exit, (Grant, Arc<Held>)>> {
     let Taking { claim, .. } = taking;
     let name = &claim.name;
+    // Signals are taken by now, so a blocked write would be deaf to them.
+    console::never_block();
     let mut store = context.backend.open();
     console::step(format_args!("asking for {name} ({}, lease {})", claim.mode.word(), rough(claim.lease.length())));
     let taken = lock::take(

@@ -26,7 +26,8 @@ impl Keeper {
 
     /// Returns true if the process ended with the lock still to be released. On a loss the process
     /// gets TERM, when `run` would send it; `tell` is called after that.
-    pub fn keep(&self, held: &Arc<Held>, granted: Moment, process: &Watched, tell: impl FnOnce(Reason)) -> bool {
+    pub fn keep(mut self, held: &Arc<Held>, granted: Moment, process: &Watched, tell: impl FnOnce(Reason)) -> bool {
+        self.renewer.keep_thread(held);
         let lease = held.claim.lease;
         let mut schedule = Schedule::new(lease, granted);
         let (mut tell, mut last_fault) = (Some(tell), None);

@@ -12,7 +12,7 @@ use crate::exit::Exit;
 use crate::linux::SharedWords;
 use crate::linux::descriptors::{drop_inherited, wait_readable};
 use crate::linux::process::{self, Forked, Group, Pid, Status};
-use crate::linux::signals::{Alarms, Caller, Inbox, Message, Peer, Signal};
+use crate::linux::signals::{Alarms, Caller, Inbox, Lifeline, Message, Peer, Signal};
 use crate::linux::tree::Tree;
 use crate::lock::Moment;
 use crate::report::console;
@@ -29,6 +29,7 @@ pub struct Outer {
     tree: Tree,
     inner: Pid,
     peer: Peer,
+    _lifeline: io::PipeReader,
 }
 
 pub struct Inner {
@@ -37,6 +38,7 @@ pub struct Inner {
     ledger: Ledger,
     outer: Peer,
     outer_leads_session: bool,
+    _lifeline: io::PipeWriter,
 }
 
 pub enum InnerEnd {
@@ -56,13 +58,16 @@ pub fn split() -> anyhow::Result<Role> {
             .because(format_args!("cannot list child processes, so a job could not be stopped: {error}; mount /proc"))
     })?;
     let outer_leads_session = process::leads_session();
+    let Lifeline { watching_end, living_end } = Lifeline::to_this_process()?;
     process::adopt_orphans()?;
     Ok(match process::fork().map_err(|error| Exit::System.because(format_args!("cannot fork: {error}")))? {
-        Forked::Parent { child, peer } => Role::Outer(Outer { inbox, alarms, ledger, tree, inner: child, peer }),
+        Forked::Parent { child, peer } => {
+            Role::Outer(Outer { inbox, alarms, ledger, tree, inner: child, peer, _lifeline: watching_end })
+        }
         Forked::Child { parent } => {
             anyhow::ensure!(parent.watch_parent(), "killed before it asked for the lock");
             process::adopt_orphans()?;
-            Role::Inner(Inner { inbox, alarms, ledger, outer: parent, outer_leads_session })
+            Role::Inner(Inner { inbox, alarms, ledger, outer: parent, outer_leads_session, _lifeline: living_end })
         }
     })
 }

@@ -43,37 +43,56 @@ type Outcome = Result<Renewal, Fault>;
 
 /// Readable when a renewal has finished.
 pub struct Renewer {
-    bell: Arc<Bell>,
-    sender: mpsc::Sender<Outcome>,
+    report: Report,
     finished: mpsc::Receiver<Outcome>,
+    /// Takes an order only while its thread is idle.
+    kept: Option<mpsc::SyncSender<()>>,
+}
+
+#[derive(Clone)]
+struct Report(mpsc::Sender<Outcome>, Arc<Bell>);
+
+impl Report {
+    fn send(&self, outcome: Outcome) {
+        let _ = self.0.send(outcome);
+        self.1.ring();
+    }
 }
 
 impl Renewer {
     pub fn new() -> io::Result<Self> {
         let (sender, finished) = mpsc::channel();
-        Ok(Self { bell: Arc::new(Bell::new()?), sender, finished })
+        Ok(Self { report: Report(sender, Arc::new(Bell::new()?)), finished, kept: None })
     }
 
+    /// Starts the thread for ordinary renewals, unless it runs already.
+    pub fn keep_thread(&mut self, held: &Arc<Held>) {
+        if self.kept.is_none() {
+            let ((orders, queue), held, report) = (mpsc::sync_channel(0), held.clone(), self.report.clone());
+            let renew_on_order = move || queue.iter().for_each(|()| report.send(held.renew()));
+            self.kept = thread::Builder::new().spawn(renew_on_order).ok().map(|_| orders);
+        }
+    }
+
+    /// While the kept thread is busy, a renewal gets a thread of its own.
     pub fn start(&self, held: &Arc<Held>) {
-        let (held, sender, bell) = (held.clone(), self.sender.clone(), self.bell.clone());
-        let started = thread::Builder::new().spawn(move || {
-            let _ = sender.send(held.renew());
-            bell.ring();
-        });
-        if let Err(error) = started {
-            let _ = self.sender.send(Err(Fault::Unavailable(format!("cannot start a thread: {error}"))));
-            self.bell.ring();
+        if self.kept.as_ref().is_some_and(|orders| orders.try_send(()).is_ok()) {
+            return;
+        }
+        let (held, report) = (held.clone(), self.report.clone());
+        if let Err(error) = thread::Builder::new().spawn(move || report.send(held.renew())) {
+            self.report.send(Err(Fault::Unavailable(format!("cannot start a thread: {error}"))));
         }
     }
 
     pub fn finished(&self) -> impl Iterator<Item = Outcome> {
-        self.bell.clear();
+        self.report.1.clear();
         self.finished.try_iter()
     }
 }
 
 impl AsFd for Renewer {
     fn as_fd(&self) -> BorrowedFd<'_> {
-        self.bell.as_fd()
+        self.report.1.as_fd()
     }
 }

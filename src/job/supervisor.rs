@@ -18,8 +18,12 @@ use crate::report::console;
 
 /// A timer repeats at this pace, in case this process is stopped again before it acts.
 const THAW_AGAIN: Duration = Duration::from_millis(20);
-/// Children and signals taken in one step, so that a flood of either cannot delay a deadline.
-const AT_ONCE: usize = 256;
+/// A step reaps for this long and takes this many signals, so that no flood can delay a deadline.
+const REAPING: Duration = Duration::from_millis(5);
+const SIGNALS_AT_ONCE: usize = 256;
+/// A job that has run this long gets its renewal thread, before it can use up a limit on
+/// processes. A shorter one is spared the cost.
+const SETTLED_IN: Duration = Duration::from_millis(10);
 
 /// The lock that a job runs under.
 pub struct Terms<'a> {
@@ -87,11 +91,14 @@ impl<'a> Supervisor<'a> {
         mut events: Vec<Event>,
         on_renewal: &dyn Fn(Moment),
     ) -> Verdict {
+        let (settled_in, mut reaping) = (Moment::now() + SETTLED_IN, REAPING);
         loop {
             self.alarms.clear();
-            let more_to_reap = self.reap(&mut events);
+            let more_to_reap = self.reap(reaping, &mut events);
             events.extend(
-                std::iter::from_fn(|| self.inbox.next()).take(AT_ONCE).filter_map(|message| self.interpret(message)),
+                std::iter::from_fn(|| self.inbox.next())
+                    .take(SIGNALS_AT_ONCE)
+                    .filter_map(|message| self.interpret(message)),
             );
             events.extend(self.renewer.finished().map(|outcome| match outcome {
                 Ok(Renewal::Renewed(grant)) => {
@@ -118,31 +125,43 @@ impl<'a> Supervisor<'a> {
                         .filter(|command| command.outer.is_parent())
                         .for_each(|command| command.outer.sync()),
                     Action::Terminate => self.tree.terminate(),
-                    Action::Kill => self.tree.kill(),
+                    Action::Kill => {
+                        // A pass also visits the dead, so a large job needs as long to reap them.
+                        let started = Moment::now();
+                        self.tree.kill();
+                        reaping = started.elapsed().max(REAPING);
+                    }
                     Action::Tell(notice) => (terms.tell)(notice),
                     Action::Finish(verdict) => return verdict,
                 }
             }
             self.arm(&policy);
+            let settling_in = Some(settled_in.remaining()).filter(|time| !time.is_zero());
+            if settling_in.is_none() {
+                self.renewer.keep_thread(terms.held);
+            }
             if !more_to_reap {
-                wait_readable(&[self.alarms.as_fd(), self.inbox.as_fd(), self.renewer.as_fd()], None);
+                wait_readable(&[self.alarms.as_fd(), self.inbox.as_fd(), self.renewer.as_fd()], settling_in);
             }
         }
     }
 
-    fn reap(&mut self, events: &mut Vec<Event>) -> bool {
-        let mut reaped = 0;
-        for (pid, status) in std::iter::from_fn(process::reap).take(AT_ONCE) {
-            reaped += 1;
+    /// Returns whether the time ran out first.
+    fn reap(&mut self, time: Duration, events: &mut Vec<Event>) -> bool {
+        let until = Moment::now() + time;
+        while let Some((pid, status)) = process::reap() {
             if self.command.as_mut().is_some_and(|command| command.pid.take_if(|own| *own == pid).is_some()) {
                 events.push(Event::CommandEnded(status));
+            }
+            if Moment::now() > until && process::has_children() {
+                return true;
             }
         }
         self.tree.forget_reaped();
         if self.tree.is_empty() {
             events.push(Event::JobGone);
         }
-        reaped == AT_ONCE
+        false
     }
 
     fn interpret(&self, message: Message) -> Option<Event> {

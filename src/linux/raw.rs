@@ -1,7 +1,7 @@
 //! The calls that have no safe wrapper. Apart from `main`'s symbol, all `unsafe` is here.
 
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
-use std::os::fd::{FromRawFd, OwnedFd, RawFd};
+use std::os::fd::{AsRawFd, BorrowedFd, FromRawFd, OwnedFd, RawFd};
 use std::sync::atomic::{AtomicI32, AtomicU64, Ordering};
 use std::time::Duration;
 use std::{io, mem, ptr};
@@ -67,6 +67,16 @@ pub fn queue_signal(process: rustix::process::Pid, signal: c_int, payload: usize
     let value = libc::sigval { sival_ptr: ptr::without_provenance_mut(payload) };
     // SAFETY: the payload is a number that nobody dereferences.
     unsafe { libc::sigqueue(process.as_raw_pid(), signal, value) };
+}
+
+pub fn signal_when_ready(descriptor: BorrowedFd, signal: c_int) -> io::Result<()> {
+    const F_SETSIG: c_int = 10;
+    let own_pid = rustix::process::getpid().as_raw_pid();
+    for (command, value) in [(libc::F_SETOWN, own_pid), (F_SETSIG, signal), (libc::F_SETFL, libc::O_ASYNC)] {
+        // SAFETY: each of these commands takes a plain number.
+        checked(unsafe { libc::fcntl(descriptor.as_raw_fd(), command, value) })?;
+    }
+    Ok(())
 }
 
 pub fn set_parent_death_signal(signal: c_int) {

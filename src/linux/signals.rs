@@ -45,10 +45,11 @@ pub struct Caller {
 }
 
 impl Caller {
-    /// Also blocks PIPE: a closed pipe becomes an error, and the disposition stays the caller's.
+    /// Also blocks PIPE and XFSZ: a closed pipe or a full log file becomes an error that kills no
+    /// supervisor, and the dispositions stay the caller's.
     pub fn remember() -> Self {
         Self {
-            mask: SignalSet::of([libc::SIGPIPE]).mask(libc::SIG_BLOCK),
+            mask: SignalSet::of([libc::SIGPIPE, libc::SIGXFSZ]).mask(libc::SIG_BLOCK),
             ignores_children: raw::is_ignored(libc::SIGCHLD),
         }
     }
@@ -186,6 +187,26 @@ impl Peer {
 
     pub fn is_parent(self) -> bool {
         rustix::process::getppid() == Some(self.0)
+    }
+}
+
+/// With `stty tostop`, a write from the background would otherwise stop the whole process.
+pub fn let_this_thread_write() {
+    SignalSet::of([libc::SIGTTOU]).mask(libc::SIG_BLOCK);
+}
+
+/// A pipe whose reader gets CONT when its last writer is gone. CHLD alone would not wake a
+/// stopped process.
+pub struct Lifeline {
+    pub watching_end: io::PipeReader,
+    pub living_end: io::PipeWriter,
+}
+
+impl Lifeline {
+    pub fn to_this_process() -> io::Result<Self> {
+        let (watching_end, living_end) = io::pipe()?;
+        raw::signal_when_ready(watching_end.as_fd(), libc::SIGCONT)?;
+        Ok(Self { watching_end, living_end })
     }
 }
 

@@ -1,5 +1,6 @@
 //! This process's descendants, as /proc lists them.
 
+use std::collections::VecDeque;
 use std::{fs, io};
 
 use super::process::{self, Pid};
@@ -40,23 +41,9 @@ impl Tree {
         !process::has_children() || !self.spared.is_empty() && self.roots().is_empty()
     }
 
-    pub fn members(&self) -> Vec<Pid> {
-        let mut entries = self.roots();
-        let mut next = 0;
-        while let Some(entry) = entries.get(next) {
-            entries.extend(children_of(&entry.0.to_string()));
-            next += 1;
-        }
-        let depth = namespace_depth();
-        entries.into_iter().filter_map(|entry| entry.pid(depth)).collect()
-    }
-
     /// TERM, and CONT so that a stopped process can act on it.
     pub fn terminate(&self) {
-        for pid in self.members() {
-            pid.signal(Signal::TERM);
-            pid.signal(Signal::CONT);
-        }
+        self.signal_all(&[Signal::TERM, Signal::CONT], namespace_depth());
     }
 
     /// One pass; repeat it until the tree is empty.
@@ -66,7 +53,17 @@ impl Tree {
         // exiting is only there for an instant.
         let children = self.roots().into_iter().rev().filter_map(|entry| entry.pid(depth));
         children.for_each(|pid| pid.signal(Signal::KILL));
-        self.members().into_iter().for_each(|pid| pid.signal(Signal::KILL));
+        self.signal_all(&[Signal::KILL], depth);
+    }
+
+    /// Signals each process as the walk reaches it, just after listing its children, which move
+    /// when their parent dies.
+    fn signal_all(&self, signals: &[Signal], depth: usize) {
+        let mut entries = VecDeque::from(self.roots());
+        while let Some(entry) = entries.pop_front() {
+            entries.extend(children_of(&entry.0.to_string()));
+            entry.pid(depth).inspect(|pid| signals.iter().for_each(|signal| pid.signal(*signal)));
+        }
     }
 
     fn roots(&self) -> Vec<Entry> {

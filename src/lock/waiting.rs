@@ -33,7 +33,7 @@ pub enum Taken {
 pub trait Watcher {
     fn waiting(&mut self, busy: &Busy);
     fn reconnecting(&mut self, fault: &Fault);
-    /// May block, as on a terminal that is paused: a grant is checked again afterwards.
+    /// May take a moment, so the age of a grant is checked afterwards.
     fn done(&mut self);
 }
 

@@ -1,28 +1,28 @@
-//! stderr. A write to it never fails and, once a job runs, never blocks.
+//! stderr. A write to it never fails and, once a lock is asked for, never blocks.
 
+use std::collections::VecDeque;
 use std::fmt::Arguments;
 use std::io::{self, IsTerminal, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, OnceLock, mpsc};
+use std::sync::{Condvar, Mutex, OnceLock};
 use std::thread;
 use std::time::Duration;
 
 use super::printable;
+use crate::linux::signals::let_this_thread_write;
 use crate::lock::{Moment, locked};
 
-/// Lines beyond these are dropped while stderr is blocked.
-const BACKLOG: usize = 1024;
-/// At exit, a blocked stderr is given this long. The exit code tells the rest.
-const LAST_CHANCE: Duration = Duration::from_secs(2);
+/// While stderr is blocked, only the newest of this many texts are kept.
+const LONGEST_BACKLOG: usize = 1024;
 
 static VERBOSE_SINCE: OnceLock<Moment> = OnceLock::new();
 static NEVER_BLOCK: AtomicBool = AtomicBool::new(false);
-static WRITER: Mutex<Option<Writer>> = Mutex::new(None);
+static BACKLOG: Mutex<Backlog> = Mutex::new(Backlog { texts: VecDeque::new(), has_writer: false });
+static WRITER_ENDED: Condvar = Condvar::new();
 
-struct Writer {
-    lines: mpsc::SyncSender<String>,
-    /// Disconnects when all lines are written.
-    done: mpsc::Receiver<()>,
+struct Backlog {
+    texts: VecDeque<String>,
+    has_writer: bool,
 }
 
 pub fn be_verbose(since: Moment) {
@@ -37,21 +37,13 @@ pub fn is_terminal() -> bool {
     io::stderr().is_terminal()
 }
 
-/// From now on a thread writes the lines. It starts with the first, and most runs have none.
+/// From now on a thread does the writing. It runs only while there is some, and most runs have none.
 pub fn never_block() {
     NEVER_BLOCK.store(true, Ordering::Relaxed);
 }
 
 pub fn say(text: Arguments) {
-    let line = format!("redflock: {}\n", printable(&text.to_string()));
-    if !NEVER_BLOCK.load(Ordering::Relaxed) {
-        return write(&line);
-    }
-    let mut writer = locked(&WRITER);
-    *writer = writer.take().or_else(start_writer);
-    if let Some(writer) = &*writer {
-        let _ = writer.lines.try_send(line);
-    }
+    write(format!("redflock: {}\n", printable(&text.to_string())));
 }
 
 /// Only with `-v`.
@@ -62,22 +54,45 @@ pub fn step(text: Arguments) {
 }
 
 /// As it is, in one write.
-pub fn write(text: &str) {
-    let _ = io::stderr().write_all(text.as_bytes());
+pub fn write(text: String) {
+    if !NEVER_BLOCK.load(Ordering::Relaxed) {
+        return write_now(&text);
+    }
+    let mut backlog = locked(&BACKLOG);
+    if backlog.texts.len() == LONGEST_BACKLOG {
+        backlog.texts.pop_front();
+    }
+    backlog.texts.push_back(text);
+    backlog.start_writer();
 }
 
-pub fn flush() {
-    if let Some(Writer { lines, done }) = locked(&WRITER).take() {
-        drop(lines);
-        let _ = done.recv_timeout(LAST_CHANCE);
+/// Waits until all is written, but no longer than `time`.
+pub fn flush(time: Duration) {
+    let mut backlog = locked(&BACKLOG);
+    backlog.start_writer();
+    drop(WRITER_ENDED.wait_timeout_while(backlog, time, |backlog| backlog.has_writer));
+}
+
+impl Backlog {
+    /// This fails while the job has used up a limit on processes; the texts then wait.
+    fn start_writer(&mut self) {
+        if !self.has_writer && !self.texts.is_empty() {
+            self.has_writer = thread::Builder::new().spawn(write_backlog).is_ok();
+        }
     }
 }
 
-fn start_writer() -> Option<Writer> {
-    let ((lines, queue), (working, done)) = (mpsc::sync_channel::<String>(BACKLOG), mpsc::channel());
-    let work = move || {
-        queue.iter().for_each(|line| write(&line));
-        drop(working);
+fn write_backlog() {
+    let_this_thread_write();
+    let next = || {
+        let mut backlog = locked(&BACKLOG);
+        backlog.has_writer = !backlog.texts.is_empty();
+        backlog.texts.pop_front()
     };
-    thread::Builder::new().spawn(work).ok().map(|_| Writer { lines, done })
+    std::iter::from_fn(next).for_each(|text| write_now(&text));
+    WRITER_ENDED.notify_all();
+}
+
+fn write_now(text: &str) {
+    let _ = io::stderr().write_all(text.as_bytes());
 }

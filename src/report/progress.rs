@@ -1,5 +1,7 @@
 //! What a waiter shows: one live line on a terminal, steps with `-v`, and otherwise nothing.
 
+use std::time::Duration;
+
 use super::{console, lines, printable};
 use crate::duration::rough;
 use crate::linux::process::in_background;
@@ -26,7 +28,7 @@ impl<'a> Progress<'a> {
         if console::is_verbose() {
             console::step(format_args!("{}", line()));
         } else if !self.quiet && console::is_terminal() && !in_background() {
-            console::write(&format!("{ERASE_LINE}{NO_WRAP}{}{WRAP}", printable(&line())));
+            console::write(format!("{ERASE_LINE}{NO_WRAP}{}{WRAP}", printable(&line())));
             self.drawn = true;
         }
     }
@@ -43,7 +45,9 @@ impl Watcher for Progress<'_> {
 
     fn done(&mut self) {
         if std::mem::take(&mut self.drawn) {
-            console::write(ERASE_LINE);
+            console::write(ERASE_LINE.into());
         }
+        // The line should be gone before the command writes anything.
+        console::flush(Duration::from_millis(100));
     }
 }

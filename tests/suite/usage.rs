@@ -38,7 +38,7 @@ fn bad_input_names_its_cause_and_opens_no_connection() {
         ("run -u a", 64, "redflock release"),
         ("status -q", 64, "one NAME"),
         ("status --match '['", 64, "--match"),
-        ("rnu a true", 64, "'rnu'|'run'"),
+        ("statsu a", 64, "'statsu'|'status'"),
         ("completions tcsh", 64, "bash, zsh, fish"),
         // Clashes name both sides.
         ("run a -c true extra", 64, "-c and CMD"),

@@ -121,7 +121,7 @@ impl Running {
     }
 
     pub fn signal_group(&self, sent: Signal) {
-        kill_process_group(safe_pid(self.pid()), sent).unwrap();
+        let _ = kill_process_group(safe_pid(self.pid()), sent);
     }
 
     /// Kills all its processes, with none left able to clean up, as when a host vanishes.
