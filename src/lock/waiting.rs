@@ -35,6 +35,8 @@ pub trait Watcher {
     fn reconnecting(&mut self, fault: &Fault);
     /// May take a moment, so the age of a grant is checked afterwards.
     fn done(&mut self);
+    /// A request may have been granted unheard, and could not be withdrawn.
+    fn left_in_doubt(&mut self);
 }
 
 /// Ends with `Fault::Interrupted` as soon as `interrupt` is readable.
@@ -56,9 +58,11 @@ pub fn take(
             Ok(_) | Err(Fault::Interrupted) => OVERRUN,
             Err(_) => PARTING,
         };
-        // If this fails too, the place lapses within seconds and a grant with its lease.
-        let _ = store.withdraw(claim, &Limit::within(time.min(timeout)));
+        let withdrawn = store.withdraw(claim, &Limit::within(time.min(timeout)));
         watcher.done();
+        if let Err(Fault::Unavailable(_)) = withdrawn {
+            watcher.left_in_doubt();
+        }
     }
     taken
 }

@@ -43,6 +43,16 @@ impl Watcher for Progress<'_> {
         self.show(|| format!("reconnecting; {fault}"));
     }
 
+    fn left_in_doubt(&mut self) {
+        let Claim { name, lease, tick, hold_at_least, .. } = self.claim;
+        let time = rough(lease.length().max(hold_at_least.unwrap_or_default()));
+        let tick =
+            if tick.is_some_and(|rule| !rule.until_success) { ", and this tick may count as served" } else { "" };
+        console::say(format_args!(
+            "warning: a request went unanswered, so {name} may stay locked for up to {time}{tick}; see `redflock status {name}`"
+        ));
+    }
+
     fn done(&mut self) {
         if std::mem::take(&mut self.drawn) {
             console::write(ERASE_LINE.into());

@@ -113,8 +113,9 @@ impl Site {
     ) -> Result<T, Fault> {
         let start = self.preferred_seed.load(Ordering::Relaxed);
         let mut time = FIRST_SLICE.min(limit.remaining() / seeds.len() as u32);
+        let mut faults = Vec::new();
         loop {
-            let (mut faults, mut any_slow) = (Vec::new(), false);
+            let mut any_slow = false;
             for index in (start..start + seeds.len()).map(|index| index % seeds.len()) {
                 let slice = limit.at_most(time);
                 match attempt(&seeds[index], &slice) {

@@ -47,6 +47,8 @@ impl Facts {
         let info: Option<InfoDict> = ask(&cmd("INFO")).and_then(|reply| redis::from_redis_value(reply).ok());
         let config: Option<HashMap<String, String>> =
             ask(cmd("CONFIG").arg("GET").arg("appendfsync")).and_then(|reply| redis::from_redis_value(reply).ok());
+        // Needed only for foreign keys. It comes last, since in a Cluster it may lead to another node.
+        node.query(cmd("PTTL").arg(options.prefix.as_str().to_owned() + "redflock-doctor"), &Limit::within(timeout))?;
         let info = info.as_ref();
         Ok(Self {
             address,

@@ -74,7 +74,7 @@ impl Node {
         let mut connection =
             self.connection.take().ok_or_else(|| Fault::Unavailable("the connection was lost".into()))?;
         // A very short timeout means "for ever" to some versions.
-        let milliseconds = (limit.remaining().as_millis() as u64 / 2).max(10);
+        let milliseconds = (limit.remaining().as_millis() as u64 / 4).max(10);
         let reply = connection.query(cmd("WAIT").arg(wanted).arg(milliseconds), limit)?;
         let reached: u16 = redis::from_redis_value(reply).map_err(|_| connection::not_redis(&connection.address))?;
         if reached < wanted {
@@ -174,7 +174,9 @@ impl Node {
                     return Ok(value);
                 }
                 Err(broken) => {
-                    if matches!(request, Request::Script(_)) {
+                    if matches!(request, Request::Script(_))
+                        && (broken.worth_retrying || broken.fault == Fault::Interrupted)
+                    {
                         self.unanswered = Some(connection);
                     }
                     if last_try || !broken.worth_retrying || limit.has_passed() {

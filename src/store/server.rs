@@ -207,8 +207,10 @@ impl Store for Server {
             return Ok(());
         }
         let script = self.for_claim(requests::WITHDRAW, claim, Value::Null);
+        // A mere place in the queue lapses by itself within seconds.
+        let matters = self.trace != Trace::Place || self.node.is_in_doubt();
         self.node.follow_unanswered(&script);
-        self.run(&script, limit).map(drop)
+        self.run(&script, limit).map(drop).or_else(|fault| if matters { Err(fault) } else { Ok(()) })
     }
 
     fn renew(&mut self, claim: &Claim, valid: Option<&Grant>, limit: &Limit) -> Result<Renewal, Fault> {
@@ -238,7 +240,7 @@ impl Store for Server {
         self.renew_with(
             &self.invocation(
                 requests::RENEW_TOKEN,
-                self.keys(&order.name).of_holds(),
+                self.keys(&order.name).with_receipt(&order.call),
                 [requests::by_token(order), ttl],
             ),
             limit,

@@ -1,5 +1,6 @@
 //! The server acted, and its reply never came.
 
+use std::io::{Read, Write};
 use std::time::Duration;
 
 use crate::support::*;
@@ -16,6 +17,15 @@ fn with_each_loss(test: impl Fn(&Fleet, &dyn Fn(&str, &str) -> Call)) {
         });
         assert_eq!(relay.lost_replies(), armed.get());
     }
+}
+
+/// Sends requests again, as a network might after a delay, and returns the replies.
+fn deliver(fleet: &Fleet, requests: &[u8]) -> String {
+    let mut late = std::net::TcpStream::connect(fleet.redis().port.address()).unwrap();
+    late.write_all(&[requests, b"QUIT\r\n"].concat()).unwrap();
+    let mut replies = String::new();
+    late.read_to_string(&mut replies).unwrap();
+    replies
 }
 
 #[test]
@@ -75,7 +85,6 @@ fn a_waiter_is_queued_once_and_survives_a_lost_wake_up() {
 
 #[test]
 fn a_request_delivered_again_after_the_release_takes_nothing() {
-    use std::io::{Read, Write};
     let fleet = Fleet::single();
     let relay = Relay::to(fleet.redis());
     let job = fleet.started(fleet.job("a", "job").via(&relay.url()), "job");
@@ -83,10 +92,7 @@ fn a_request_delivered_again_after_the_release_takes_nothing() {
     fleet.open_gate("job");
     job.succeeds();
 
-    let mut late = std::net::TcpStream::connect(fleet.redis().port.address()).unwrap();
-    late.write_all(&[&acquisition[..], b"QUIT\r\n"].concat()).unwrap();
-    let mut replies = String::new();
-    late.read_to_string(&mut replies).unwrap();
+    let replies = deliver(&fleet, &acquisition);
     assert!(replies.contains("\"gone\"") && !fleet.is_held("a"), "{replies}");
 }
 
@@ -115,4 +121,28 @@ fn a_grant_that_is_old_when_it_arrives_starts_no_job() {
     relay.delay(Duration::from_millis(250));
     fleet.call("run --ttl 1s a").sh("log ran").via(&relay.url()).exits(69).says("longer --ttl");
     assert!(fleet.log().is_empty());
+}
+
+#[test]
+fn a_renewal_delivered_again_does_not_shorten_a_later_lease() {
+    let fleet = Fleet::single();
+    let relay = Relay::to(fleet.redis());
+    fleet.acquire("--token t a");
+    for words in ["renew --ttl 1m a t", "acquire --ttl 1m --token t a"] {
+        fleet.call(words).via(&relay.url()).succeeds();
+        fleet.call("renew --ttl 2h a t").succeeds();
+        deliver(&fleet, &relay.take_requests());
+        assert!(fleet.redis().query::<i64>("PTTL lock:a") > 7_000_000, "{words}");
+    }
+}
+
+#[test]
+fn a_grant_that_can_be_neither_heard_nor_withdrawn_is_warned_of() {
+    let fleet = Fleet::single();
+    let relay = Relay::to(fleet.redis());
+    relay.lose_reply_to("EVAL", Loss::Silent);
+    let call = fleet.call("run --once-within 1m a true").via(&relay.url()).start();
+    wait_until("the grant", || relay.lost_replies() == 1);
+    relay.cut();
+    call.exits(69).says("may stay locked for up to 30s, and this tick may count as served");
 }

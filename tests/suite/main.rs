@@ -2,14 +2,27 @@
 
 mod support;
 
+mod access;
+mod chaos;
+mod cron;
+mod doctor;
+mod eviction;
+mod failover;
 mod foreign;
+mod joining;
 mod locking;
 mod lost_replies;
+mod model;
 mod outages;
 mod overlap;
+mod quorum;
+mod settings;
+mod sharing;
 mod signals;
+mod status;
 mod stopping;
 mod terminal;
+mod topologies;
 mod transparency;
 mod usage;
 mod waiting;

@@ -11,7 +11,7 @@ const COMMANDS: [&str; 6] =
 fn all_exit_69(fleet: &Fleet, url: &str, cause: &str) {
     for words in COMMANDS {
         let started = Instant::now();
-        fleet.call(&format!("--connect-timeout 0.5 {words}")).via(url).exits(69).says_in_one_line(cause);
+        fleet.call(&format!("--connect-timeout 0.5 {words}")).via(url).exits(69).says(cause);
         assert!(started.elapsed() < Duration::from_secs(2), "{words} took {:?}", started.elapsed());
     }
     assert!(!fleet.path("ran").exists());

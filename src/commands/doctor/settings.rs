@@ -27,11 +27,10 @@ pub fn describe(settings: &Settings, page: &mut Page) {
 
     let Settings { endpoints, .. } = settings;
     row("config", path(&settings.file, "none"), &settings.file.source);
-    endpoints.value.iter().for_each(|endpoint| row("url", endpoint.to_string(), &endpoints.source));
+    let login = if settings.password_is_in_url { " with a password" } else { "" };
+    endpoints.value.iter().for_each(|endpoint| row("url", format!("{endpoint}{login}"), &endpoints.source));
     row("prefix", format!("{:?}", settings.prefix.value.as_str()), &settings.prefix.source);
-    if settings.password_is_in_url {
-        row("url", "has the password".into(), &endpoints.source);
-    } else {
+    if !settings.password_is_in_url {
         row("password", password(&settings.password), &settings.password.source);
     }
     if endpoints.value.iter().any(|endpoint| matches!(endpoint.route, Route::Sentinel { .. })) {

@@ -1,4 +1,4 @@
-//! Tries all that redflock does on a scratch lock, whose keys expire within a minute or so.
+//! Tries all that redflock does on a scratch lock, whose keys expire within minutes.
 
 use std::time::Duration;
 

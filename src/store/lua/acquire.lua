@@ -68,20 +68,25 @@ local function describe_busy()
   return busy
 end
 
+local guarded_for
+
 -- A retry after a lost reply, or `acquire --token` repeated.
 local own = find_hold(request.token)
 if own and not own.evicted then
-  local repeats = request.kind ~= 'run' and own.kind ~= 'run' and not own.provisional
-  if own.call == request.call or repeats then
+  local is_retry = own.call == request.call
+  local repeats = not is_retry and request.kind ~= 'run' and own.kind ~= 'run' and not own.provisional
+  guarded_for = repeats and doubted_for(own) or nil
+  if is_retry or repeats and not guarded_for then
     if not same_mode(own, request) then return mismatch() end
-    local ttl = own.provisional and first_lease or request.ttl
-    if own.members.plain then set_lease(own.members.plain, ttl) end
-    own.ttl = request.ttl
-    return grant(request.token, own, request.kind, ttl)
+    if repeats then
+      if own.members.plain then reset_lease(own.members.plain, request.ttl) end
+      own.ttl = request.ttl
+    end
+    return grant(request.token, own, request.kind, own.provisional and first_lease or request.ttl)
   end
 end
 
-local other_slots = request.slots and lock.slots and request.slots ~= lock.slots
+local other_slots = holders > 0 and request.slots and lock.slots and request.slots ~= lock.slots
 
 for _, inherited in ipairs(request.inherited) do
   local hold = find_hold(inherited.token)
@@ -90,12 +95,14 @@ for _, inherited in ipairs(request.inherited) do
     if other_slots then return mismatch() end
     local may_join = request.kind == 'run' and not request.once_within
     if may_join and (capacity(hold) == 1 or same_mode(hold, request)) then
-      return grant(inherited.token, hold, 'join', first_lease)
+      guarded_for = doubted_for(hold)
+      if not guarded_for then return grant(inherited.token, hold, 'join', first_lease) end
+    elseif inherited.encloses then
+      return leave('nested', { hold = hold, holders = holders })
     end
-    if inherited.encloses then return leave('nested', { hold = hold, holders = holders }) end
   end
 end
-if request.must_join then return leave('gone') end
+if request.must_join and not guarded_for then return leave('gone') end
 if other_slots then return mismatch() end
 
 local tick = request.once_within and (request.tick or waiter and waiter.tick or tick_of_call())
@@ -106,7 +113,7 @@ local first = first_waiter()
 local is_first = not first or first.call == request.call
   or arrival and tonumber(arrival) < tonumber(first.arrival)
 local has_turn = is_first and not own and admits(request)
-local guarded_for = has_turn and guard_remaining() or nil
+if has_turn or holders == 0 and not foreign then guarded_for = guard_remaining() or guarded_for end
 
 if has_turn and not guarded_for then
   local hold = {
@@ -119,7 +126,7 @@ if has_turn and not guarded_for then
 end
 
 local busy = describe_busy()
-busy.guarded_for = guarded_for or holders == 0 and not foreign and guard_remaining() or nil
+busy.guarded_for = guarded_for
 busy.ahead = not is_first and first.who or nil
 if not request.queue then return leave('busy', busy) end
 

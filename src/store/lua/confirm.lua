@@ -14,9 +14,14 @@ if member and member.call == request.call and (member.round or 0) > request.roun
   return finish('lost')
 end
 
+-- Readers can win rounds side by side, and with the same fence.
+local is_new = member and hold.provisional
+if is_new and tonumber(request.fence) <= tonumber(lock.confirmed or 0) then return finish('lost') end
+
 dequeue(request.call)
 raise_fence(request.fence)
 if not member then return finish('lost') end
+if is_new then lock.confirmed = request.fence end
 
 hold.fence, hold.provisional, member.round = request.fence, nil, request.round
 set_lease(member, request.ttl)

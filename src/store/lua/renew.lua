@@ -11,6 +11,7 @@ local token, hold = find_membership()
 if hold and not hold.evicted and not hold.provisional then
   local member = hold.members[member_id]
   set_lease(member, request.ttl)
+  hold.vouched = now
   save_hold(token, hold)
   commit()
   return reply('renewed', describe_grant(token, hold, member))

@@ -9,7 +9,7 @@ local hold, owner = find_hold(request.token), nil
 if hold and not hold.evicted and not hold.provisional then
   for _, member in pairs(hold.members) do
     if member.kind ~= 'join' and member.kind ~= 'floor' then
-      set_lease(member, request.ttl or hold.ttl)
+      reset_lease(member, request.ttl or hold.ttl)
       owner = hold.members.plain or member
     end
   end

@@ -13,10 +13,15 @@ if read_receipt(request.call) or not (request.confirmed or guard_remaining()) th
 
 local valid = cjson.decode(request.record)
 raise_fence(valid.fence)
-serve_tick_on_grant(nil)
+if request.once_within then
+  -- Another server's clock means nothing here; this one's does, from before its restart.
+  valid.tick = math.max(tick_of_call(), not request.confirmed and valid.tick or 0)
+  serve_tick_on_grant(valid)
+end
 
--- A majority's word outranks what this server missed the end of, and rounds that cannot succeed.
-if request.confirmed and (not admits(valid) or find_hold(request.granted)) then
+-- A valid hold outranks older ones whose end this server missed or forgot, and rounds that cannot
+-- succeed.
+if not admits(valid) or find_hold(request.granted) then
   for _, token in ipairs(redis.call('ZRANGE', leases_key, 0, -1)) do
     local other = read_hold(token)
     local in_the_way = other and (token == request.granted or capacity(valid) == 1 or not same_mode(other, valid))
@@ -38,6 +43,7 @@ elseif hold.evicted or hold.fence ~= valid.fence then
 end
 
 local member = enter(hold, request.member_kind, request.ttl or hold.ttl)
+hold.vouched = now
 hold_at_least(hold)
 save_hold(request.granted, hold)
 return finish('renewed', describe_grant(request.granted, hold, member))

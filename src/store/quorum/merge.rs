@@ -23,12 +23,15 @@ fn merge(name: &LockName, by_server: &[Option<&LockView>], servers: &[(&str, boo
     let silent = servers.iter().filter(|(_, answered)| !answered).count();
     let has = |view: &LockView, holder: &Holder| view.holders.iter().any(|other| other.is_same(holder));
 
-    // A holder stands unless enough servers deny it that it cannot have a majority.
+    // A holder stands unless enough servers deny it that it cannot have a majority. Leftovers on
+    // different servers can block every grant between them, and then they all stand.
+    let could_hold = |holder: &&Holder| views().filter(|view| has(view, holder)).count() + silent >= majority;
+    let named = || views().flat_map(|view| &view.holders);
+    let only_leftovers = !named().any(|holder| could_hold(&holder));
+    let are_blocking = only_leftovers && servers.len() - views().filter(|view| view.is_held()).count() < majority;
     let mut holders: Vec<Holder> = Vec::new();
-    for holder in views().flat_map(|view| &view.holders) {
-        if !holders.iter().any(|known| known.is_same(holder))
-            && views().filter(|view| has(view, holder)).count() + silent >= majority
-        {
+    for holder in named().filter(|holder| are_blocking || could_hold(holder)) {
+        if !holders.iter().any(|known| known.is_same(holder)) {
             holders.push(holder.clone());
         }
     }

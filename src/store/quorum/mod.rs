@@ -17,8 +17,8 @@ use fanout::{Answers, Fanout};
 
 /// Where answers disagree and only the silent servers can settle it, they get all the time there is.
 const ALL_THE_TIME: Duration = Lease::LONGEST;
-/// How long `status` waits for the rest once a majority has answered.
-const STATUS_PATIENCE: Duration = Duration::from_millis(200);
+/// How long a request that can do without them waits for the rest, once a majority has answered.
+const SOME_TIME: Duration = Duration::from_millis(200);
 
 pub fn majority_of(servers: usize) -> usize {
     servers / 2 + 1
@@ -83,7 +83,7 @@ impl Quorum {
         };
         let answers = self.fanout.ask(
             limit,
-            STATUS_PATIENCE,
+            SOME_TIME,
             move |_, server, limit| release(server, limit),
             |answers| agreed(answers).is_some(),
         )?;
@@ -96,12 +96,8 @@ impl Quorum {
         &mut self,
         request: impl Fn(&mut Server) -> Result<Vec<LockView>, Fault> + Send + Sync + 'static,
     ) -> Result<Vec<LockView>, Fault> {
-        let answers = self.fanout.ask(
-            &Limit::within(ALL_THE_TIME),
-            STATUS_PATIENCE,
-            move |_, server, _| request(server),
-            |_| false,
-        )?;
+        let answers =
+            self.fanout.ask(&Limit::within(ALL_THE_TIME), SOME_TIME, move |_, server, _| request(server), |_| false)?;
         Ok(merge::views(&answers))
     }
 }

@@ -37,12 +37,12 @@ impl Quorum {
                 .inspect_err(|_| self.undo(round, claim, limit))?;
 
             if let Some(winner) = winner(&answers) {
-                let confirmed = self.confirm(round, claim, winner, limit);
-                if let Ok(Renewal::Renewed(grant)) = confirmed {
-                    return Ok(Attempt::Granted(grant));
+                match self.confirm(round, claim, winner, limit) {
+                    Ok(Renewal::Renewed(grant)) => return Ok(Attempt::Granted(grant)),
+                    // If a majority is out of reach, the next round says so.
+                    Ok(Renewal::Lost(_)) | Err(Fault::Unavailable(_)) => self.undo(round, claim, limit),
+                    Err(fault) => return Err(fault),
                 }
-                self.undo(round, claim, limit);
-                confirmed?;
             } else {
                 self.undo(round, claim, limit);
                 let refusal = refusal(&answers);
@@ -72,7 +72,7 @@ impl Quorum {
     fn confirm(&mut self, round: Round, claim: &Claim, winner: Grant, limit: &Limit) -> Result<Renewal, Fault> {
         let asked = claim.clone();
         let confirm = move |server: &mut Server, limit: &Limit| server.confirm(round, &asked, &winner, limit);
-        self.renew_everywhere(limit, super::ALL_THE_TIME, confirm, |_| Some(Owner::Claim(claim.clone())))
+        self.renew_everywhere(limit, super::SOME_TIME, confirm, |_| Some(Owner::Claim(claim.clone())))
     }
 
     /// Goes to the servers that did not answer, too.

@@ -272,3 +272,9 @@ pub fn state_of(pid: u32) -> Option<char> {
 pub fn is_alive(pid: u32) -> bool {
     state_of(pid).is_some_and(|state| !"ZX".contains(state))
 }
+
+/// `None` once the process has ended.
+pub fn parent_of(pid: u32) -> Option<u32> {
+    let stat = fs::read_to_string(format!("/proc/{pid}/stat")).ok().filter(|_| is_alive(pid))?;
+    stat.rsplit_once(") ")?.1.split(' ').nth(1)?.parse().ok()
+}

@@ -11,7 +11,7 @@ mod topology;
 
 use std::time::{Duration, Instant};
 
-pub use call::{Call, Finished, Running, children_of, is_alive, signal, state_of};
+pub use call::{Call, Finished, Running, children_of, is_alive, parent_of, signal, state_of};
 pub use certificates::Certificates;
 pub use fleet::Fleet;
 pub use pty::Terminal;

@@ -6,3 +6,10 @@ local function guard_remaining()
   local remaining = request.guard - (uptime - 1) * 1000
   return remaining > 0 and remaining or nil
 end
+
+-- The same, for a hold that no process has vouched for since the restart. It may have come back
+-- from an old snapshot, after its release and while its successor still runs.
+local function doubted_for(hold)
+  local remaining = guard_remaining()
+  return remaining and (hold.vouched or hold.at) < now - (request.guard - remaining) and remaining or nil
+end

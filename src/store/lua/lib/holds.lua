@@ -2,7 +2,7 @@
 -- Including this ends the holds that have lapsed or whose key is gone.
 
 -- How long the records outlast their last use. It covers retries and delayed requests.
-local LINGER = 60000
+local LINGER = 120000
 
 -- A write that changes nothing. A replica refuses it, so it cannot report on a lock; a full
 -- server allows it, and then allows the rest of the script.
@@ -102,9 +102,18 @@ local function has_member(hold, kinds)
   return false
 end
 
--- A process times its job by its lease, so only a plain acquire's may get shorter.
 local function set_lease(member, ttl)
-  member.ends = member.kind == 'plain' and now + ttl or math.max(member.ends or 0, now + ttl)
+  member.ends = math.max(member.ends or 0, now + ttl)
+end
+
+-- A process times its job by its lease, so only a plain acquire's may get shorter. And that only
+-- once for each call: a copy that the network delivers late must not undo a later renewal.
+local function reset_lease(member, ttl)
+  local mark = key_base .. 'applied:' .. request.call
+  if member.kind == 'plain' and redis.call('SET', mark, '', 'NX', 'PXAT', digits(now + LINGER)) then
+    member.ends = nil
+  end
+  set_lease(member, ttl)
 end
 
 local function enter(hold, kind, ttl)
@@ -185,6 +194,7 @@ local function describe_grant(token, hold, member)
     record = cjson.encode({
       who = hold.who, fence = hold.fence, slot = hold.slot, mode = hold.mode, slots = hold.slots,
       at = hold.at, ttl = hold.ttl, kind = hold.kind, call = hold.call, recorded = hold.recorded,
+      tick = hold.tick,
     }),
   }
 end

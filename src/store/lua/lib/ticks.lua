@@ -7,6 +7,8 @@ local TICK_MEMORY = 24 * 3600 * 1000
 -- began: one that reaches a server late must not open the next tick there.
 local function tick_of_call()
   local window, began = request.once_within, now - request.waited
+  -- After the server's clock was set back, every call would be skipped until it caught up.
+  if lock.tick and lock.tick >= now + window then lock.tick, lock.served = nil, nil end
   if lock.tick and lock.tick >= began + window then return began - window + 1 end
   if not lock.tick or lock.tick <= began - window then lock.tick, changed = began, true end
   local needed = lock.tick + window + TICK_MEMORY

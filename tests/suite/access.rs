@@ -1,0 +1,105 @@
+//! Passwords, ACL users and TLS.
+
+use crate::support::*;
+
+fn with_login(fleet: &Fleet, login: &str) -> String {
+    fleet.url.replace("://", &format!("://{login}@"))
+}
+
+#[test]
+fn a_password_with_url_syntax_works_as_typed_or_escaped() {
+    let fleet = Fleet::single_with("requirepass \"a/b#c@d%z?e\"");
+    for login in [":a/b#c@d%z?e", "default:a%2Fb%23c%40d%25z%3Fe"] {
+        fleet.call("run a true").via(&with_login(&fleet, login)).succeeds().silently();
+    }
+}
+
+#[test]
+fn a_refused_login_is_77_with_a_hint_and_never_echoed() {
+    let fleet = Fleet::single_with("requirepass s3cret%41");
+    let run = || fleet.call("run -v a touch ran");
+    run().exits(77).says("needs a password");
+    run().via(&with_login(&fleet, ":s3cret%41")).exits(77).says("%25").hides("s3cret");
+    run().env("REDFLOCK_PASSWORD", "s3cret%41 ").exits(77).says("whitespace").hides("s3cret");
+    run().via(&with_login(&fleet, "s3cret")).exits(78).says(":PASSWORD@").hides("s3cret");
+    fleet.call(&with_login(&fleet, ":s3cret")).exits(64).hides("s3cret");
+    fleet.call("doctor").via(&with_login(&fleet, "me:s3cret")).exits(77).hides("s3cret");
+    assert!(!fleet.path("ran").exists());
+
+    for config in ["", "rename-command AUTH \"\""] {
+        Fleet::single_with(config)
+            .call("run a true")
+            .env("REDFLOCK_PASSWORD", "s3cret")
+            .exits(77)
+            .says("takes no password")
+            .hides("s3cret");
+    }
+}
+
+#[test]
+fn the_password_of_the_stronger_source_is_used() {
+    let fleet = Fleet::single_with("requirepass right");
+    fleet.write("password", "right\n");
+    fleet
+        .call("run --password-file password a true")
+        .via(&with_login(&fleet, ":wrong"))
+        .env("REDFLOCK_PASSWORD", "wrong")
+        .succeeds();
+    fleet.call("run a true").via(&with_login(&fleet, ":right")).env("REDFLOCK_PASSWORD", "wrong").succeeds();
+}
+
+#[test]
+fn what_the_acl_forbids_is_77_also_inside_a_script() {
+    for rules in ["~other:* +@all", "~* +@all -evalsha", "~* +@all -zadd", "~* +@all -set", "~* +@all -get"] {
+        let fleet = Fleet::single_with(&format!("user me on >pw {rules}"));
+        fleet.call("run a touch ran").via(&with_login(&fleet, "me:pw")).exits(77).says_in_one_line("doctor");
+        assert!(!fleet.path("ran").exists() && !fleet.is_held("a"));
+    }
+}
+
+fn tls_fleet(certificates: &Certificates, wants_client_certificate: bool) -> Fleet {
+    let mut fleet = Fleet::single_with(&certificates.server_config(wants_client_certificate));
+    fleet.url = fleet.url.replace("redis:", "rediss:");
+    fleet
+}
+
+#[test]
+fn tls_trusts_only_the_given_ca_and_the_right_name() {
+    let (certificates, strangers) = (Certificates::generate(), Certificates::generate());
+    let fleet = tls_fleet(&certificates, false);
+    let run = |authority: &Certificates| {
+        fleet.call("run --connect-timeout 2 --tls-ca").arg(authority.path("ca.pem")).args(["a", "true"])
+    };
+    run(&certificates).succeeds().silently();
+    run(&strangers).exits(69).says("cannot trust");
+    run(&certificates).via(&fleet.url.replace("127.0.0.1", "localhost")).exits(69).says("cannot trust");
+    fleet.call("run a true").env("SSL_CERT_FILE", certificates.path("ca.pem")).succeeds();
+    fleet.call("run a true").via(&fleet.redis().url()).exits(69);
+    fleet
+        .call("run --tls-ca")
+        .arg(certificates.path("client.key"))
+        .args(["a", "true"])
+        .exits(78)
+        .says("no PEM certificate");
+}
+
+#[test]
+fn client_certificates_carry_a_holder_and_a_waiter() {
+    let certificates = Certificates::generate();
+    let fleet = tls_fleet(&certificates, true);
+    fleet.call("status --tls-ca").arg(certificates.path("ca.pem")).exits(77).says("--tls-cert");
+
+    // As a Windows editor would save them.
+    for name in ["ca.pem", "client.pem", "client.key"] {
+        fleet.write(
+            name,
+            format!("\u{feff}{}", std::fs::read_to_string(certificates.path(name)).unwrap().replace('\n', "\r\n")),
+        );
+    }
+    let tls = "--tls-ca ca.pem --tls-cert client.pem --tls-key client.key";
+    let holder = fleet.hold(&format!("{tls} --ttl 2s a"), "holder");
+    fleet.call(&format!("run {tls} -w 2.5 a true")).exits(1);
+    fleet.open_gate("holder");
+    fleet.call(&format!("run {tls} a true")).succeeds();
+    holder.succeeds().silently();
+}

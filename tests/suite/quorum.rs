@@ -1,0 +1,181 @@
+//! Independent servers, of which a majority decides.
+
+use crate::support::*;
+
+fn await_lock_on_all(fleet: &Fleet) {
+    wait_until("all servers to have the lock", || fleet.servers.iter().all(|server| server.has("lock:a")));
+}
+
+/// As if the server's clock had been ahead.
+fn store_future_fence(server: &Redis) -> u64 {
+    let ahead = (server.query::<(u64, u64)>("TIME").0 / 3600 + 2) * 3600 * 1_000_000;
+    server.run(&format!(r#"HSET lock:{{lock:a}}:state format 1 lock {{"runs":0,"fence":"{ahead}"}}"#));
+    ahead
+}
+
+#[test]
+fn one_dead_and_one_frozen_of_five_cost_no_update_and_no_wait() {
+    let mut fleet = Fleet::quorum(5);
+    fleet.servers[0].kill();
+    fleet.servers[1].freeze();
+    // Any call that waited for the frozen server would outlast the test.
+    for words in ["run a true", "acquire --token t a", "renew a t", "status a", "release a t"] {
+        fleet.call(&format!("--connect-timeout 1h {words}")).succeeds();
+    }
+    assert_eq!(fleet.count_with(8, 10), 80);
+}
+
+#[test]
+fn with_three_of_five_down_calls_exit_69_and_a_job_is_stopped_in_time() {
+    let mut fleet = Fleet::quorum(5);
+    let job = fleet.call("run --ttl 3s a").sh("trap '' TERM; log pid $$; gate job").start();
+    let command = fleet.await_pid("pid");
+    await_lock_on_all(&fleet);
+    fleet.servers[..3].iter_mut().for_each(Redis::kill);
+    // The dead servers' leases would have ended one lease from now at the latest.
+    let watchdog = fleet.bash(&format!("sleep 3; ! kill -0 {command}")).start();
+    for words in ["run -n -E 0 b true", "status -q a", "release a t", "doctor"] {
+        fleet.call(words).exits(69);
+    }
+
+    watchdog.succeeds();
+    job.exits(75).says("no majority");
+    assert!(!fleet.servers[4].has("lock:b"));
+}
+
+#[test]
+fn a_rolling_restart_with_a_renewal_in_between_disturbs_no_job() {
+    let mut fleet = Fleet::quorum(3);
+    let job = fleet.hold("--ttl 3s a", "job");
+    let rival = fleet.enqueue("a", fleet.call("run a").sh("log rival"));
+    let fence = fleet.column("a", "holders", "fence");
+    for index in 0..3 {
+        fleet.servers[index].restart();
+        wait_until("a renewal to reach it", || fleet.status("a")["servers"][index]["agrees"] == true);
+    }
+    assert_eq!(fleet.column("a", "holders", "fence"), fence);
+    fleet.open_gate("job");
+    [job, rival].map(|call| call.succeeds().silently());
+    assert_eq!(fleet.log(), ["job starts", "job ends", "rival"]);
+}
+
+#[test]
+fn renew_puts_a_plain_hold_back_only_with_a_majority_behind_it() {
+    let mut fleet = Fleet::quorum(3);
+    fleet.acquire("--token t a");
+    await_lock_on_all(&fleet);
+    fleet.servers[0].restart();
+    wait_until("a renewal to restore it", || {
+        fleet.call("renew a t").succeeds().code() == 0 && fleet.servers[0].has("lock:a")
+    });
+    fleet.servers[0].restart();
+    fleet.servers[1].kill();
+    fleet.call("renew a t").exits(69);
+    assert!(!fleet.servers[0].has("lock:a"));
+}
+
+#[test]
+fn the_highest_fence_is_written_back_so_that_another_majority_exceeds_it() {
+    let mut fleet = Fleet::quorum(3);
+    let ahead = store_future_fence(fleet.redis());
+    let fence = |fleet: &Fleet| fleet.call("run a printenv REDFLOCK_FENCE").succeeds().line().parse::<u64>().unwrap();
+    fleet.servers[2].kill();
+    let first = fence(&fleet);
+    fleet.servers[0].kill();
+    fleet.servers[2].revive();
+    assert!(first > ahead && fence(&fleet) > first);
+}
+
+#[test]
+fn a_failed_round_is_undone_and_serves_no_tick() {
+    let fleet = Fleet::quorum(3);
+    fleet.servers[1..].iter().for_each(|server| server.run("SET lock:a app PX 600000"));
+    let run = || fleet.call("run --once-within 1h a").sh("log ran");
+    run().exits(1).says("foreign");
+    assert!(!fleet.servers[0].has("lock:a"));
+    fleet.servers[1..].iter().for_each(|server| server.run("DEL lock:a"));
+    run().succeeds();
+    assert_eq!(fleet.log(), ["ran"]);
+}
+
+#[test]
+fn callers_that_split_the_vote_are_not_all_told_busy() {
+    let fleet = Fleet::quorum(3);
+    for round in 0..10 {
+        let callers: Vec<_> = (0..6).map(|_| fleet.call(&format!("acquire -n race-{round}")).start()).collect();
+        let mut codes: Vec<_> = callers.into_iter().map(|caller| caller.finish().code()).collect();
+        codes.sort();
+        assert_eq!(codes, [0, 1, 1, 1, 1, 1]);
+    }
+}
+
+#[test]
+fn a_server_that_missed_a_release_is_overruled_and_mended() {
+    let fleet = Fleet::quorum(3);
+    fleet.acquire("--token old a");
+    await_lock_on_all(&fleet);
+    fleet.servers[1..].iter().for_each(|server| drop(fleet.call("release a old").via(&server.url()).succeeds()));
+    assert!(!fleet.is_held("a"));
+    fleet.call("status a").succeeds().prints("held, which disagrees");
+    let _job = fleet.hold("-n a", "job");
+    wait_until("the server to be mended", || fleet.servers[0].query::<String>("GET lock:a") != "old");
+}
+
+#[test]
+fn status_names_silent_servers() {
+    let fleet = Fleet::quorum(3);
+    fleet.servers[2].freeze();
+    fleet.acquire("a");
+    assert_eq!(fleet.column("a", "servers", "state"), ["held", "held", "silent"]);
+    fleet.call("status").succeeds().prints(&format!("{} is silent", fleet.servers[2].url()));
+}
+
+#[test]
+fn one_server_under_two_names_counts_once_with_or_without_info() {
+    for rules in ["+@all", "-info"] {
+        let mut fleet = Fleet::quorum(2);
+        fleet.url += &format!(" redis://localhost:{}", fleet.redis().port.number);
+        fleet.redis().run(&format!("ACL SETUSER default {rules}"));
+        fleet.call("run a true").succeeds();
+        fleet.servers[1].kill();
+        fleet.call("run b touch ran").exits(78).says("are one server");
+        assert!(!fleet.path("ran").exists());
+    }
+}
+
+#[test]
+fn slots_are_refused() {
+    Fleet::quorum(3).call("run --slots 2 a true").exits(64).says("--slots").says("quorum");
+}
+
+#[test]
+fn leftovers_that_block_a_majority_between_them_are_shown_and_can_be_evicted() {
+    let fleet = Fleet::quorum(3);
+    fleet.servers[..2].iter().for_each(|server| drop(fleet.call("acquire a").via(&server.url()).succeeds()));
+    assert_eq!(fleet.column("a", "holders", "fence").len(), 2);
+    fleet.call("release --force a").succeeds();
+    fleet.call("run -n a true").succeeds();
+}
+
+#[test]
+fn readers_that_win_side_by_side_get_different_fences() {
+    let mut fleet = Fleet::quorum(3);
+    fleet.servers[2].kill();
+    // With the stored fence ahead of the clocks, both servers count up from the same number.
+    for server in &fleet.servers[..2] {
+        store_future_fence(server);
+    }
+    let links = [[0, 150], [150, 0]].map(|delays| {
+        [0, 1].map(|index| {
+            let relay = Relay::to(&fleet.servers[index]);
+            relay.delay(std::time::Duration::from_millis(delays[index]));
+            relay
+        })
+    });
+    fleet.call("run -s a true").succeeds();
+    let start = |[first, second]: &[Relay; 2]| {
+        fleet.call("acquire -n -s --json a").via(&[first.url(), second.url(), fleet.servers[2].url()].join(" ")).start()
+    };
+    let [one, other] = links.each_ref().map(start).map(|reader| reader.succeeds().json()["fence"].take());
+    assert_ne!(one, other);
+}
