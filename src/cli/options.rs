@@ -14,10 +14,17 @@ use crate::lock::{Lease, LockName, Message, Prefix, Token};
 #[command(name = "redflock", version, args_override_self = true, arg_required_else_help = true, max_term_width = 100)]
 #[command(after_long_help = "\
 Examples:
+  # Name the server, here or in /etc/redflock.toml
   export REDFLOCK_URL=redis://redis.internal
-  redflock run backup -- ./backup.sh                  # like flock, across every host
-  redflock run --once-within 5m report -- ./send      # in every crontab; one host runs it
-  redflock status backup                              # who has it, who waits, the last runs")]
+
+  # Like flock, across every host
+  redflock run backup -- ./backup.sh
+
+  # In every host's crontab; one of them runs it
+  redflock run --once-within 5m report -- ./send
+
+  # Who has the lock, who waits, and how the last runs ended
+  redflock status backup")]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
@@ -42,9 +49,16 @@ redflock run [OPTIONS] [NAME] -- CMD [ARG]...
        redflock run [OPTIONS] NAME -c STRING")]
     #[command(after_long_help = "\
 Examples:
-  redflock run backup -- ./backup.sh                  # one host at a time
-  redflock run --once-within 5m report -- ./send      # one host for each cron tick
-  redflock run -w 10m -m v2.4 deploy -- ./deploy.sh   # queue behind the current deploy
+  # One host at a time
+  redflock run backup -- ./backup.sh
+
+  # In every host's crontab; one of them runs it
+  redflock run --once-within 5m report -- ./send
+
+  # Queue behind the current deploy, for 10 minutes at most
+  redflock run -w 10m -m v2.4 deploy -- ./deploy.sh
+
+  # Four at a time, each with a number of its own
   redflock run --slots 4 index -c './index $REDFLOCK_SLOT'")]
     Run(RunOptions),
 
@@ -54,9 +68,17 @@ Examples:
     /// --pid is given.
     #[command(after_long_help = "\
 Examples:
-  token=$(redflock acquire --ttl 2h -m migrating db)  # later: redflock release db \"$token\"
-  redflock acquire --token \"$PIPELINE_ID\" deploy      # later steps: run --token \"$PIPELINE_ID\"
-  redflock acquire --pid $$ backup >/dev/null         # guards the rest of this script")]
+  # Hold a lock during work by hand
+  token=$(redflock acquire --ttl 2h -m migrating db)
+  redflock release db \"$token\"
+
+  # Hold it across the steps of a pipeline
+  redflock acquire --token \"$PIPELINE_ID\" deploy
+  redflock run --token \"$PIPELINE_ID\" deploy -- ./deploy.sh
+  redflock release deploy \"$PIPELINE_ID\"
+
+  # Guard the rest of a script
+  redflock acquire --pid $$ backup >/dev/null || exit")]
     Acquire(AcquireOptions),
 
     /// Release a lock by its token, or evict its holders
@@ -68,7 +90,10 @@ redflock release [OPTIONS] NAME [TOKEN]
        redflock release --force [--fence N] [--now] [-m WHY] NAME")]
     #[command(after_long_help = "\
 Examples:
+  # Release what acquire took
   redflock release db \"$token\"
+
+  # Stop a stuck job, on whichever host it runs
   redflock release --force -m 'stuck since 02:00' backup")]
     Release(ReleaseOptions),
 
@@ -77,7 +102,10 @@ Examples:
     /// A lease that has ended is never revived, and one that a process renews is never shortened.
     #[command(after_long_help = "\
 Examples:
-  redflock renew db \"$token\"                          # the whole lease again
+  # The whole lease again
+  redflock renew db \"$token\"
+
+  # Half an hour from now
   redflock renew --ttl 30m db \"$token\"")]
     Renew(RenewOptions),
 
@@ -87,9 +115,14 @@ Examples:
     /// a token.
     #[command(after_long_help = "\
 Examples:
+  # List some locks, idle ones included
   redflock status --all --match 'deploy-*'
+
+  # Test a lock in a script
   redflock status -q backup && echo 'a backup is running'
-  redflock status --json backup | jq -r '.locks[0].last_success_at'")]
+
+  # When the backup last succeeded
+  redflock status --json backup | jq '.locks[0].last_success_at'")]
     Status(StatusOptions),
 
     /// Show the settings, and check that the server is fit for locks
@@ -98,30 +131,41 @@ Examples:
     /// finding comes with its fix. The exit code is 0 unless locks cannot work.
     #[command(after_long_help = "\
 Examples:
+  # Check the settings that apply here
   redflock doctor
+
+  # Try another server
   redflock doctor --url rediss://redis.internal --tls-ca ca.pem")]
     Doctor(ConnectionOptions),
 
     /// Print completions for bash, zsh or fish
     #[command(after_long_help = "\
 Examples:
+  # In ~/.bashrc
   source <(redflock completions bash)
-  redflock completions fish > ~/.config/fish/completions/redflock.fish")]
+
+  # In ~/.zshrc, after compinit
+  source <(redflock completions zsh)
+
+  # In ~/.config/fish/config.fish
+  redflock completions fish | source")]
     Completions(CompletionsOptions),
 }
 
 #[derive(Args)]
 pub struct RunOptions {
     /// The lock's name [default: derived from the command line]
-    #[arg(value_hint = ValueHint::Other)]
+    ///
+    /// Hosts share a derived name only if their command lines are identical.
+    #[arg(value_hint = ValueHint::Other, hide_short_help = true)]
     pub name: Option<OsString>,
     /// The command and its arguments
-    #[arg(value_name = "CMD", trailing_var_arg = true, value_hint = ValueHint::CommandWithArguments)]
+    #[arg(value_name = "CMD", trailing_var_arg = true, value_hint = ValueHint::CommandWithArguments, hide_short_help = true)]
     pub words: Vec<OsString>,
     #[command(flatten)]
     pub taking: TakingOptions,
     /// Join the hold of this token; exit 75 if it is gone
-    #[arg(long, value_name = "ID", conflicts_with = "once_within", help_heading = HOLDING)]
+    #[arg(long, value_name = "ID", conflicts_with = "once_within", hide_short_help = true, help_heading = HOLDING)]
     pub token: Option<Token>,
     /// Run once for each cron tick across all hosts
     ///
@@ -180,13 +224,16 @@ pub enum OnLost {
 
 #[derive(Args)]
 pub struct TakingOptions {
-    /// Do not wait [default: wait without limit]
-    #[arg(short, long, aliases = ["nb", "nonblocking"], help_heading = WAITING)]
-    pub nonblock: bool,
-    /// Wait at most D, such as 90s, 1h 30m or 0.5
+    /// Fail at once rather than wait
     ///
-    /// Waiters are served in the order of their arrival. 0 means -n.
-    #[arg(short, long, alias = "timeout", value_name = "D", value_parser = duration::parse, allow_negative_numbers = true, help_heading = WAITING)]
+    /// The default is to wait without limit, as flock does.
+    #[arg(short, long, visible_alias = "nb", alias = "nonblocking", help_heading = WAITING)]
+    pub nonblock: bool,
+    /// Wait at most D, such as 90s
+    ///
+    /// A duration has units (10m, 1h 30m) or is plain seconds (5, 0.5). 0 means -n. Waiters are
+    /// served in the order of their arrival.
+    #[arg(short, long, visible_alias = "timeout", value_name = "D", value_parser = duration::parse, allow_negative_numbers = true, help_heading = WAITING)]
     pub wait: Option<Duration>,
     /// Exit code when the lock is busy [default: 1]
     ///
@@ -197,10 +244,10 @@ pub struct TakingOptions {
     #[arg(short, long)]
     pub quiet: bool,
     /// Report each step with its timing
-    #[arg(short, long)]
+    #[arg(short, long, hide_short_help = true)]
     pub verbose: bool,
     /// One holder (the default)
-    #[arg(short = 'x', short_alias = 'e', long, conflicts_with_all = ["shared", "slots"], hide_short_help = true, help_heading = HOLDING)]
+    #[arg(short = 'x', visible_short_alias = 'e', long, conflicts_with_all = ["shared", "slots"], hide_short_help = true, help_heading = HOLDING)]
     pub exclusive: bool,
     /// Many readers or one writer
     ///
@@ -228,9 +275,9 @@ pub struct TakingOptions {
 #[derive(Args)]
 pub struct AcquireOptions {
     /// The lock's name
-    #[arg(value_hint = ValueHint::Other)]
+    #[arg(value_hint = ValueHint::Other, hide_short_help = true)]
     pub name: LockName,
-    /// Print name, token, fence, slot and expires_at
+    /// Print name, token, fence, slot and expires_at as JSON
     #[arg(long)]
     pub json: bool,
     #[command(flatten)]
@@ -243,6 +290,7 @@ pub struct AcquireOptions {
     /// Renew while PID lives, and release when it ends
     ///
     /// A background process renews. If the lock is lost, PID gets TERM; its children are left alone.
+    /// Needs Linux 5.3.
     #[arg(long, value_parser = value_parser!(u32).range(1..), allow_negative_numbers = true, help_heading = HOLDING)]
     pub pid: Option<u32>,
     #[command(flatten)]
@@ -351,10 +399,14 @@ pub struct ConnectionOptions {
     /// One of redis://[[USER]:PASSWORD@]HOST[:PORT][/DB], rediss://, valkey://, valkeys://,
     /// unix:///PATH, HOST:PORT, redis+cluster://H1:P,H2:P and
     /// redis+sentinel://H1:P,H2:P/MASTER[/DB]. Three or more URLs make a quorum of independent
-    /// servers. There is no default server.
+    /// servers. There is no default server. ?db=N also chooses the database, and
+    /// ?sentinel_user=USER names the user for the sentinels.
     #[arg(long, value_hint = ValueHint::Other)]
     pub url: Vec<String>,
-    /// The config file [default: $REDFLOCK_CONFIG, ~/.config/redflock/config.toml, /etc/redflock.toml]
+    /// The config file
+    ///
+    /// By default the first of $REDFLOCK_CONFIG, ~/.config/redflock/config.toml and
+    /// /etc/redflock.toml.
     #[arg(long, value_name = "PATH", hide_short_help = true)]
     pub config: Option<PathBuf>,
     /// What the lock's key starts with [default: $REDFLOCK_PREFIX, else lock:]
@@ -363,7 +415,7 @@ pub struct ConnectionOptions {
     /// A file that holds the password [default: the password in $REDFLOCK_PASSWORD]
     #[arg(long, value_name = "PATH", hide_short_help = true)]
     pub password_file: Option<PathBuf>,
-    /// The same for the sentinels [default: the password in $REDFLOCK_SENTINEL_PASSWORD]
+    /// A file that holds the sentinels' password [default: the password in $REDFLOCK_SENTINEL_PASSWORD]
     #[arg(long, value_name = "PATH", hide_short_help = true)]
     pub sentinel_password_file: Option<PathBuf>,
     /// The CA certificates to trust, as PEM [default: the system's]
