@@ -1,0 +1,199 @@
+# Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
+function __fish_redflock_global_optspecs
+    string join \n url= config= prefix= password-file= sentinel-password-file= tls-ca= tls-cert= tls-key= connect-timeout= replicas= restart-guard= history= h/help V/version
+end
+
+function __fish_redflock_needs_command
+    # Figure out if the current invocation already has a command.
+    set -l cmd (commandline -opc)
+    set -e cmd[1]
+    argparse -s (__fish_redflock_global_optspecs) -- $cmd 2>/dev/null
+    or return
+    if set -q argv[1]
+        # Also print the command, so this can be used to figure out what it is.
+        echo $argv[1]
+        return 1
+    end
+    return 0
+end
+
+function __fish_redflock_using_subcommand
+    set -l cmd (__fish_redflock_needs_command)
+    test -z "$cmd"
+    and return 1
+    contains -- $cmd[1] $argv
+end
+
+complete -c redflock -n "__fish_redflock_needs_command" -l url -d 'The Redis server [default: $REDFLOCK_URL]' -r -f
+complete -c redflock -n "__fish_redflock_needs_command" -l config -d 'The config file' -r -F
+complete -c redflock -n "__fish_redflock_needs_command" -l prefix -d 'What the lock\'s key starts with [default: $REDFLOCK_PREFIX, else lock:]' -r -f
+complete -c redflock -n "__fish_redflock_needs_command" -l password-file -d 'A file that holds the password [default: the password in $REDFLOCK_PASSWORD]' -r -F
+complete -c redflock -n "__fish_redflock_needs_command" -l sentinel-password-file -d 'A file that holds the sentinels\' password [default: the password in $REDFLOCK_SENTINEL_PASSWORD]' -r -F
+complete -c redflock -n "__fish_redflock_needs_command" -l tls-ca -d 'The CA certificates to trust, as PEM [default: the system\'s]' -r -F
+complete -c redflock -n "__fish_redflock_needs_command" -l tls-cert -d 'A client certificate, as PEM' -r -F
+complete -c redflock -n "__fish_redflock_needs_command" -l tls-key -d 'The client certificate\'s key, as PEM' -r -F
+complete -c redflock -n "__fish_redflock_needs_command" -l connect-timeout -d 'Time for DNS, TLS and the first reply [default: 3s]' -r -f
+complete -c redflock -n "__fish_redflock_needs_command" -l replicas -d 'Count a grant or renewal only once N replicas have it [default: 0]' -r -f
+complete -c redflock -n "__fish_redflock_needs_command" -l restart-guard -d 'A server that has been up for less than D grants nothing new [default: off]' -r -f
+complete -c redflock -n "__fish_redflock_needs_command" -l history -d 'How long an idle lock\'s last 10 runs are kept; 0 keeps none [default: 7d]' -r -f
+complete -c redflock -n "__fish_redflock_needs_command" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c redflock -n "__fish_redflock_needs_command" -s V -l version -d 'Print version'
+complete -c redflock -n "__fish_redflock_needs_command" -f -a "run" -d 'Hold a lock while a command runs'
+complete -c redflock -n "__fish_redflock_needs_command" -f -a "acquire" -d 'Take a lock, print its token and exit'
+complete -c redflock -n "__fish_redflock_needs_command" -f -a "release" -d 'Release a lock by its token, or evict its holders'
+complete -c redflock -n "__fish_redflock_needs_command" -f -a "renew" -d 'Set the remaining lease of a lock by its token'
+complete -c redflock -n "__fish_redflock_needs_command" -f -a "status" -d 'Show who holds a lock, who waits and how the last runs ended'
+complete -c redflock -n "__fish_redflock_needs_command" -f -a "doctor" -d 'Show the settings, and check that the server is fit for locks'
+complete -c redflock -n "__fish_redflock_needs_command" -f -a "completions" -d 'Print completions for bash, zsh or fish'
+complete -c redflock -n "__fish_redflock_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c redflock -n "__fish_redflock_using_subcommand run" -s w -l wait -l timeout -d 'Wait at most D, such as 90s' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand run" -s E -l conflict-exit-code -d 'Exit code when the lock is busy [default: 1]' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand run" -l slots -d 'At most N holders, each with a slot 0..N-1' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand run" -l ttl -d 'The lease: how long a hold lasts unless renewed' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand run" -s m -l message -d 'Shown to whoever waits or looks' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand run" -l token -d 'Join the hold of this token; exit 75 if it is gone' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand run" -l once-within -d 'Run once for each cron tick across all hosts' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand run" -l hold-at-least -d 'Keep the lock taken until D after the grant' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand run" -s c -l command -d 'Run STRING with $SHELL -c, else /bin/sh -c' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand run" -l max-runtime -d 'Stop the job after D, and exit 124' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand run" -l grace -d 'Time from TERM to KILL when a job is stopped' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand run" -l on-lost -d 'What to do when the lock is lost' -r -f -a "stop\t''
+warn\t''"
+complete -c redflock -n "__fish_redflock_using_subcommand run" -l url -d 'The Redis server [default: $REDFLOCK_URL]' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand run" -l config -d 'The config file' -r -F
+complete -c redflock -n "__fish_redflock_using_subcommand run" -l prefix -d 'What the lock\'s key starts with [default: $REDFLOCK_PREFIX, else lock:]' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand run" -l password-file -d 'A file that holds the password [default: the password in $REDFLOCK_PASSWORD]' -r -F
+complete -c redflock -n "__fish_redflock_using_subcommand run" -l sentinel-password-file -d 'A file that holds the sentinels\' password [default: the password in $REDFLOCK_SENTINEL_PASSWORD]' -r -F
+complete -c redflock -n "__fish_redflock_using_subcommand run" -l tls-ca -d 'The CA certificates to trust, as PEM [default: the system\'s]' -r -F
+complete -c redflock -n "__fish_redflock_using_subcommand run" -l tls-cert -d 'A client certificate, as PEM' -r -F
+complete -c redflock -n "__fish_redflock_using_subcommand run" -l tls-key -d 'The client certificate\'s key, as PEM' -r -F
+complete -c redflock -n "__fish_redflock_using_subcommand run" -l connect-timeout -d 'Time for DNS, TLS and the first reply [default: 3s]' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand run" -l replicas -d 'Count a grant or renewal only once N replicas have it [default: 0]' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand run" -l restart-guard -d 'A server that has been up for less than D grants nothing new [default: off]' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand run" -l history -d 'How long an idle lock\'s last 10 runs are kept; 0 keeps none [default: 7d]' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand run" -s n -l nonblock -l nb -d 'Fail at once rather than wait'
+complete -c redflock -n "__fish_redflock_using_subcommand run" -s q -l quiet -d 'Hide the busy line, never an error'
+complete -c redflock -n "__fish_redflock_using_subcommand run" -s v -l verbose -d 'Report each step with its timing'
+complete -c redflock -n "__fish_redflock_using_subcommand run" -s x -s e -l exclusive -d 'One holder (the default)'
+complete -c redflock -n "__fish_redflock_using_subcommand run" -s s -l shared -d 'Many readers or one writer'
+complete -c redflock -n "__fish_redflock_using_subcommand run" -l until-success -d 'Others stand by, and take over if the run fails'
+complete -c redflock -n "__fish_redflock_using_subcommand run" -s o -l close -d 'Accepted for flock\'s sake; a background process never inherits the lock'
+complete -c redflock -n "__fish_redflock_using_subcommand run" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c redflock -n "__fish_redflock_using_subcommand acquire" -s w -l wait -l timeout -d 'Wait at most D, such as 90s' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand acquire" -s E -l conflict-exit-code -d 'Exit code when the lock is busy [default: 1]' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand acquire" -l slots -d 'At most N holders, each with a slot 0..N-1' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand acquire" -l ttl -d 'The lease: how long a hold lasts unless renewed' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand acquire" -s m -l message -d 'Shown to whoever waits or looks' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand acquire" -l token -d 'A token of your choice, such as a pipeline id' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand acquire" -l pid -d 'Renew while PID lives, and release when it ends' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand acquire" -l url -d 'The Redis server [default: $REDFLOCK_URL]' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand acquire" -l config -d 'The config file' -r -F
+complete -c redflock -n "__fish_redflock_using_subcommand acquire" -l prefix -d 'What the lock\'s key starts with [default: $REDFLOCK_PREFIX, else lock:]' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand acquire" -l password-file -d 'A file that holds the password [default: the password in $REDFLOCK_PASSWORD]' -r -F
+complete -c redflock -n "__fish_redflock_using_subcommand acquire" -l sentinel-password-file -d 'A file that holds the sentinels\' password [default: the password in $REDFLOCK_SENTINEL_PASSWORD]' -r -F
+complete -c redflock -n "__fish_redflock_using_subcommand acquire" -l tls-ca -d 'The CA certificates to trust, as PEM [default: the system\'s]' -r -F
+complete -c redflock -n "__fish_redflock_using_subcommand acquire" -l tls-cert -d 'A client certificate, as PEM' -r -F
+complete -c redflock -n "__fish_redflock_using_subcommand acquire" -l tls-key -d 'The client certificate\'s key, as PEM' -r -F
+complete -c redflock -n "__fish_redflock_using_subcommand acquire" -l connect-timeout -d 'Time for DNS, TLS and the first reply [default: 3s]' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand acquire" -l replicas -d 'Count a grant or renewal only once N replicas have it [default: 0]' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand acquire" -l restart-guard -d 'A server that has been up for less than D grants nothing new [default: off]' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand acquire" -l history -d 'How long an idle lock\'s last 10 runs are kept; 0 keeps none [default: 7d]' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand acquire" -l json -d 'Print name, token, fence, slot and expires_at as JSON'
+complete -c redflock -n "__fish_redflock_using_subcommand acquire" -s n -l nonblock -l nb -d 'Fail at once rather than wait'
+complete -c redflock -n "__fish_redflock_using_subcommand acquire" -s q -l quiet -d 'Hide the busy line, never an error'
+complete -c redflock -n "__fish_redflock_using_subcommand acquire" -s v -l verbose -d 'Report each step with its timing'
+complete -c redflock -n "__fish_redflock_using_subcommand acquire" -s x -s e -l exclusive -d 'One holder (the default)'
+complete -c redflock -n "__fish_redflock_using_subcommand acquire" -s s -l shared -d 'Many readers or one writer'
+complete -c redflock -n "__fish_redflock_using_subcommand acquire" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c redflock -n "__fish_redflock_using_subcommand release" -l fence -d 'Evict only the holder with this fence' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand release" -s m -l message -d 'The reason, for the evicted job and the history' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand release" -l url -d 'The Redis server [default: $REDFLOCK_URL]' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand release" -l config -d 'The config file' -r -F
+complete -c redflock -n "__fish_redflock_using_subcommand release" -l prefix -d 'What the lock\'s key starts with [default: $REDFLOCK_PREFIX, else lock:]' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand release" -l password-file -d 'A file that holds the password [default: the password in $REDFLOCK_PASSWORD]' -r -F
+complete -c redflock -n "__fish_redflock_using_subcommand release" -l sentinel-password-file -d 'A file that holds the sentinels\' password [default: the password in $REDFLOCK_SENTINEL_PASSWORD]' -r -F
+complete -c redflock -n "__fish_redflock_using_subcommand release" -l tls-ca -d 'The CA certificates to trust, as PEM [default: the system\'s]' -r -F
+complete -c redflock -n "__fish_redflock_using_subcommand release" -l tls-cert -d 'A client certificate, as PEM' -r -F
+complete -c redflock -n "__fish_redflock_using_subcommand release" -l tls-key -d 'The client certificate\'s key, as PEM' -r -F
+complete -c redflock -n "__fish_redflock_using_subcommand release" -l connect-timeout -d 'Time for DNS, TLS and the first reply [default: 3s]' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand release" -l replicas -d 'Count a grant or renewal only once N replicas have it [default: 0]' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand release" -l restart-guard -d 'A server that has been up for less than D grants nothing new [default: off]' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand release" -l history -d 'How long an idle lock\'s last 10 runs are kept; 0 keeps none [default: 7d]' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand release" -l force -d 'Evict the holders, and print who they were'
+complete -c redflock -n "__fish_redflock_using_subcommand release" -l now -d 'Do not wait for the job to stop; it may overlap the next'
+complete -c redflock -n "__fish_redflock_using_subcommand release" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c redflock -n "__fish_redflock_using_subcommand renew" -l ttl -d 'The remaining lease [default: as acquired]' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand renew" -l url -d 'The Redis server [default: $REDFLOCK_URL]' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand renew" -l config -d 'The config file' -r -F
+complete -c redflock -n "__fish_redflock_using_subcommand renew" -l prefix -d 'What the lock\'s key starts with [default: $REDFLOCK_PREFIX, else lock:]' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand renew" -l password-file -d 'A file that holds the password [default: the password in $REDFLOCK_PASSWORD]' -r -F
+complete -c redflock -n "__fish_redflock_using_subcommand renew" -l sentinel-password-file -d 'A file that holds the sentinels\' password [default: the password in $REDFLOCK_SENTINEL_PASSWORD]' -r -F
+complete -c redflock -n "__fish_redflock_using_subcommand renew" -l tls-ca -d 'The CA certificates to trust, as PEM [default: the system\'s]' -r -F
+complete -c redflock -n "__fish_redflock_using_subcommand renew" -l tls-cert -d 'A client certificate, as PEM' -r -F
+complete -c redflock -n "__fish_redflock_using_subcommand renew" -l tls-key -d 'The client certificate\'s key, as PEM' -r -F
+complete -c redflock -n "__fish_redflock_using_subcommand renew" -l connect-timeout -d 'Time for DNS, TLS and the first reply [default: 3s]' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand renew" -l replicas -d 'Count a grant or renewal only once N replicas have it [default: 0]' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand renew" -l restart-guard -d 'A server that has been up for less than D grants nothing new [default: off]' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand renew" -l history -d 'How long an idle lock\'s last 10 runs are kept; 0 keeps none [default: 7d]' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand renew" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c redflock -n "__fish_redflock_using_subcommand status" -l match -d 'List only names that match, with *, ? and [...]' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand status" -l url -d 'The Redis server [default: $REDFLOCK_URL]' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand status" -l config -d 'The config file' -r -F
+complete -c redflock -n "__fish_redflock_using_subcommand status" -l prefix -d 'What the lock\'s key starts with [default: $REDFLOCK_PREFIX, else lock:]' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand status" -l password-file -d 'A file that holds the password [default: the password in $REDFLOCK_PASSWORD]' -r -F
+complete -c redflock -n "__fish_redflock_using_subcommand status" -l sentinel-password-file -d 'A file that holds the sentinels\' password [default: the password in $REDFLOCK_SENTINEL_PASSWORD]' -r -F
+complete -c redflock -n "__fish_redflock_using_subcommand status" -l tls-ca -d 'The CA certificates to trust, as PEM [default: the system\'s]' -r -F
+complete -c redflock -n "__fish_redflock_using_subcommand status" -l tls-cert -d 'A client certificate, as PEM' -r -F
+complete -c redflock -n "__fish_redflock_using_subcommand status" -l tls-key -d 'The client certificate\'s key, as PEM' -r -F
+complete -c redflock -n "__fish_redflock_using_subcommand status" -l connect-timeout -d 'Time for DNS, TLS and the first reply [default: 3s]' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand status" -l replicas -d 'Count a grant or renewal only once N replicas have it [default: 0]' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand status" -l restart-guard -d 'A server that has been up for less than D grants nothing new [default: off]' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand status" -l history -d 'How long an idle lock\'s last 10 runs are kept; 0 keeps none [default: 7d]' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand status" -l all -d 'Also list idle locks that have a history'
+complete -c redflock -n "__fish_redflock_using_subcommand status" -l json -d 'Print one JSON object'
+complete -c redflock -n "__fish_redflock_using_subcommand status" -s q -l quiet -d 'Only exit: 0 if NAME is held, 1 if it is free'
+complete -c redflock -n "__fish_redflock_using_subcommand status" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c redflock -n "__fish_redflock_using_subcommand doctor" -l url -d 'The Redis server [default: $REDFLOCK_URL]' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand doctor" -l config -d 'The config file' -r -F
+complete -c redflock -n "__fish_redflock_using_subcommand doctor" -l prefix -d 'What the lock\'s key starts with [default: $REDFLOCK_PREFIX, else lock:]' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand doctor" -l password-file -d 'A file that holds the password [default: the password in $REDFLOCK_PASSWORD]' -r -F
+complete -c redflock -n "__fish_redflock_using_subcommand doctor" -l sentinel-password-file -d 'A file that holds the sentinels\' password [default: the password in $REDFLOCK_SENTINEL_PASSWORD]' -r -F
+complete -c redflock -n "__fish_redflock_using_subcommand doctor" -l tls-ca -d 'The CA certificates to trust, as PEM [default: the system\'s]' -r -F
+complete -c redflock -n "__fish_redflock_using_subcommand doctor" -l tls-cert -d 'A client certificate, as PEM' -r -F
+complete -c redflock -n "__fish_redflock_using_subcommand doctor" -l tls-key -d 'The client certificate\'s key, as PEM' -r -F
+complete -c redflock -n "__fish_redflock_using_subcommand doctor" -l connect-timeout -d 'Time for DNS, TLS and the first reply [default: 3s]' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand doctor" -l replicas -d 'Count a grant or renewal only once N replicas have it [default: 0]' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand doctor" -l restart-guard -d 'A server that has been up for less than D grants nothing new [default: off]' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand doctor" -l history -d 'How long an idle lock\'s last 10 runs are kept; 0 keeps none [default: 7d]' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand doctor" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c redflock -n "__fish_redflock_using_subcommand completions" -l url -d 'The Redis server [default: $REDFLOCK_URL]' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand completions" -l config -d 'The config file' -r -F
+complete -c redflock -n "__fish_redflock_using_subcommand completions" -l prefix -d 'What the lock\'s key starts with [default: $REDFLOCK_PREFIX, else lock:]' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand completions" -l password-file -d 'A file that holds the password [default: the password in $REDFLOCK_PASSWORD]' -r -F
+complete -c redflock -n "__fish_redflock_using_subcommand completions" -l sentinel-password-file -d 'A file that holds the sentinels\' password [default: the password in $REDFLOCK_SENTINEL_PASSWORD]' -r -F
+complete -c redflock -n "__fish_redflock_using_subcommand completions" -l tls-ca -d 'The CA certificates to trust, as PEM [default: the system\'s]' -r -F
+complete -c redflock -n "__fish_redflock_using_subcommand completions" -l tls-cert -d 'A client certificate, as PEM' -r -F
+complete -c redflock -n "__fish_redflock_using_subcommand completions" -l tls-key -d 'The client certificate\'s key, as PEM' -r -F
+complete -c redflock -n "__fish_redflock_using_subcommand completions" -l connect-timeout -d 'Time for DNS, TLS and the first reply [default: 3s]' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand completions" -l replicas -d 'Count a grant or renewal only once N replicas have it [default: 0]' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand completions" -l restart-guard -d 'A server that has been up for less than D grants nothing new [default: off]' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand completions" -l history -d 'How long an idle lock\'s last 10 runs are kept; 0 keeps none [default: 7d]' -r -f
+complete -c redflock -n "__fish_redflock_using_subcommand completions" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c redflock -n "__fish_redflock_using_subcommand help; and not __fish_seen_subcommand_from run acquire release renew status doctor completions" -f -a "run" -d 'Hold a lock while a command runs'
+complete -c redflock -n "__fish_redflock_using_subcommand help; and not __fish_seen_subcommand_from run acquire release renew status doctor completions" -f -a "acquire" -d 'Take a lock, print its token and exit'
+complete -c redflock -n "__fish_redflock_using_subcommand help; and not __fish_seen_subcommand_from run acquire release renew status doctor completions" -f -a "release" -d 'Release a lock by its token, or evict its holders'
+complete -c redflock -n "__fish_redflock_using_subcommand help; and not __fish_seen_subcommand_from run acquire release renew status doctor completions" -f -a "renew" -d 'Set the remaining lease of a lock by its token'
+complete -c redflock -n "__fish_redflock_using_subcommand help; and not __fish_seen_subcommand_from run acquire release renew status doctor completions" -f -a "status" -d 'Show who holds a lock, who waits and how the last runs ended'
+complete -c redflock -n "__fish_redflock_using_subcommand help; and not __fish_seen_subcommand_from run acquire release renew status doctor completions" -f -a "doctor" -d 'Show the settings, and check that the server is fit for locks'
+complete -c redflock -n "__fish_redflock_using_subcommand help; and not __fish_seen_subcommand_from run acquire release renew status doctor completions" -f -a "completions" -d 'Print completions for bash, zsh or fish'
+complete -c redflock -n "__fish_redflock_using_subcommand help; and not __fish_seen_subcommand_from run acquire release renew status doctor completions" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+
+function __fish_redflock_job
+    set -l words (commandline -opc)
+    set -e words[1..(contains -i -- -- $words)]
+    set -l line (string escape -- $words) (commandline -ct)
+    complete -C "$line"
+end
+complete -c redflock -n "__fish_redflock_using_subcommand run; and contains -- -- (commandline -opc)" -f -a "(__fish_redflock_job)"
+complete -c redflock -n "not __fish_redflock_using_subcommand run" -f
+complete -c redflock -n "__fish_redflock_using_subcommand completions" -a "bash zsh fish"
