@@ -1,0 +1,81 @@
+//! `status` on a server that mostly holds an application's data.
+
+use std::io::Read;
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use super::{Figures, in_parallel};
+use crate::process::{self, Process};
+use crate::redflock::Binary;
+use crate::report::{check, mark, milliseconds};
+use crate::support::{Redis, Relay};
+
+const UNRELATED_PER_LOCK: usize = 100;
+const KEYS_PER_BATCH: usize = 1000;
+const SLOW_LOG: &str = "slowlog-log-slower-than 50\nslowlog-max-len 100000";
+const TARGET_SECONDS: f64 = 0.010;
+
+pub fn measure(binary: &Binary, locks: usize) -> Figures {
+    let (redis, unrelated) = (Redis::start(SLOW_LOG), locks * UNRELATED_PER_LOCK);
+    fill(&redis, unrelated);
+    in_parallel(locks, |number| {
+        process::time(&mut binary.command(&redis.url(), &format!("acquire -n job-{number}")));
+    });
+
+    let status = |url: String| binary.command(&url, "status --json");
+    let (json, peak) = output_and_peak(&mut status(redis.url()));
+    let listed = serde_json::from_slice::<serde_json::Value>(&json).unwrap()["locks"].as_array().unwrap().len();
+    check(listed == locks, "status lists every held lock");
+
+    redis.run("SLOWLOG RESET");
+    let time = process::time(&mut status(redis.url()));
+    let slowest = slowest_call(&redis).map_or("none logged".into(), |(time, command)| {
+        format!("{} ({command}){}", milliseconds(time), mark(time.as_secs_f64(), TARGET_SECONDS))
+    });
+
+    // With a delay, no reply comes back in the middle of a batch to count it twice.
+    let relay = Relay::to(&redis);
+    relay.delay(Duration::from_micros(500));
+    process::time(&mut status(relay.url()));
+    vec![
+        ("`status --json`: held locks", locks.to_string()),
+        ("unrelated keys", unrelated.to_string()),
+        ("time", milliseconds(time)),
+        ("peak RSS", peak.map_or("too brief to see".into(), |peak| format!("{peak:.1} MiB"))),
+        ("round trips", relay.round_trips().to_string()),
+        ("slowest server call (target: 10 ms)", slowest),
+    ]
+}
+
+fn fill(redis: &Redis, keys: usize) {
+    let mut connection = redis.connect().unwrap();
+    for first in (0..keys).step_by(KEYS_PER_BATCH) {
+        let mut batch = redis::cmd("MSET");
+        for number in first..keys.min(first + KEYS_PER_BATCH) {
+            batch.arg(format!("app:{number}")).arg("x");
+        }
+        batch.exec(&mut connection).unwrap();
+    }
+}
+
+/// The peak in MiB can only be read while the process lives, which it does until the pipe has room
+/// for the last of its output.
+fn output_and_peak(command: &mut Command) -> (Vec<u8>, Option<f64>) {
+    let mut status = Process::start(command.stdout(Stdio::piped()));
+    let (mut stdout, mut output, mut peak) = (status.0.stdout.take().unwrap(), Vec::new(), None);
+    while stdout.by_ref().take(4096).read_to_end(&mut output).unwrap() > 0 {
+        peak = process::mebibytes(status.pid(), "status", "VmHWM:").or(peak);
+    }
+    assert!(status.succeeds(), "{command:?} failed");
+    (output, peak)
+}
+
+fn slowest_call(redis: &Redis) -> Option<(Duration, String)> {
+    let entries: Vec<Vec<redis::Value>> = redis.query("SLOWLOG GET 100000");
+    let read = |entry: &Vec<redis::Value>| {
+        let time = Duration::from_micros(redis::from_redis_value_ref(&entry[2]).unwrap());
+        (time, redis::from_redis_value_ref::<String>(&entry[3].as_sequence().unwrap()[0]).unwrap())
+    };
+    // The reset is logged too.
+    entries.iter().map(read).filter(|(_, command)| !matches!(&**command, "SLOWLOG" | "CLIENT")).max()
+}
