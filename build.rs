@@ -8,6 +8,10 @@ const SCRIPTS: &str = "src/store/lua";
 
 fn main() {
     println!("cargo::rerun-if-changed={SCRIPTS}");
+    // Loading libgcc_s, for an unwinder that a release build never runs, slows every start.
+    if env::var("CARGO_CFG_TARGET_ENV").is_ok_and(|libc| libc == "gnu") {
+        println!("cargo::rustc-link-lib=static:-bundle=gcc_eh");
+    }
     let mut constants = String::new();
     for entry in fs::read_dir(SCRIPTS).expect("the scripts' folder") {
         let path = entry.expect("a folder entry").path();

@@ -177,7 +177,7 @@ pub struct RunOptions {
     /// Others stand by, and take over if the run fails
     ///
     /// With --once-within: only exit 0 serves the tick. The other hosts wait, unless -n is given.
-    #[arg(long, requires = "once_within", help_heading = CRON)]
+    #[arg(long, help_heading = CRON)]
     pub until_success: bool,
     /// Keep the lock taken until D after the grant
     ///
@@ -309,17 +309,16 @@ pub struct ReleaseOptions {
     #[arg(long, conflicts_with = "token", help_heading = "Eviction")]
     pub force: bool,
     /// Evict only the holder with this fence
-    #[arg(long, value_name = "N", requires = "force", conflicts_with = "token", help_heading = "Eviction")]
+    #[arg(long, value_name = "N", conflicts_with = "token", help_heading = "Eviction")]
     pub fence: Option<u64>,
     /// Do not wait for the job to stop; it may overlap the next
-    #[arg(long, requires = "force", conflicts_with = "token", help_heading = "Eviction")]
+    #[arg(long, conflicts_with = "token", help_heading = "Eviction")]
     pub now: bool,
     /// The reason, for the evicted job and the history
     #[arg(
         short,
         long,
         value_name = "WHY",
-        requires = "force",
         conflicts_with = "token",
         allow_hyphen_values = true,
         help_heading = "Eviction"

@@ -73,6 +73,9 @@ pub fn run(options: &RunOptions, arguments: &[OsString]) -> Result<RunPlan> {
     if options.unlock {
         return usage("-u is not possible: no descriptor holds the lock. Use `redflock release NAME TOKEN`");
     }
+    if options.until_success && options.once_within.is_none() {
+        return usage("--until-success needs --once-within, which says what a tick is");
+    }
     let (name, command) = name_and_command(options, arguments)?;
     let mut taking = taking(name, Kind::Run, &options.taking, &command)?;
     let claim = &mut taking.claim;
@@ -162,6 +165,14 @@ pub fn by_token(name: LockName, token: Option<Token>) -> Result<ByToken> {
         Some(Ok(token)) => Ok(ByToken { name, token, call: CallId::random() }),
         Some(Err(flaw)) => usage(format_args!("REDFLOCK_TOKEN: {flaw}")),
         None => usage("no token; give the one that `acquire` printed after the name, or export REDFLOCK_TOKEN"),
+    }
+}
+
+pub fn release(options: &ReleaseOptions) -> Result<ByToken> {
+    let of_eviction = [("--fence", options.fence.is_some()), ("--now", options.now), ("-m", options.message.is_some())];
+    match of_eviction.into_iter().find(|(_, is_given)| *is_given) {
+        Some((flag, _)) => usage(format_args!("{flag} needs --force; without it, release takes only the token")),
+        None => by_token(options.name.clone(), options.token.clone()),
     }
 }
 

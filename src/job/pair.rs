@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::SeqCst;
 use std::time::Duration;
 
 use super::policy::{Event, Policy, Verdict};
-use super::supervisor::{Command, Supervisor, Terms};
+use super::supervisor::{Command, SETTLED_IN, Supervisor, Terms};
 use crate::exit::Exit;
 use crate::linux::SharedWords;
 use crate::linux::descriptors::{drop_inherited, wait_readable};
@@ -75,9 +75,12 @@ pub fn split() -> anyhow::Result<Role> {
 impl Outer {
     /// Relays signals and reaps orphans until the inner process ends.
     pub fn wait(&mut self) -> InnerEnd {
-        drop_inherited();
+        let mut settles_in = Some(Moment::now() + SETTLED_IN);
         loop {
-            wait_readable(&[self.alarms.as_fd(), self.inbox.as_fd()], None);
+            if settles_in.take_if(|moment| moment.remaining().is_zero()).is_some() {
+                drop_inherited();
+            }
+            wait_readable(&[self.alarms.as_fd(), self.inbox.as_fd()], settles_in.map(Moment::remaining));
             self.alarms.clear();
             // The kernel hands out ordinary signals before real-time ones such as `Sync`.
             while let Some(message) = self.inbox.next() {
@@ -145,7 +148,6 @@ impl Launch<'_> {
         let terminal_group = Group::own();
         let pid = process::spawn(command, variables, caller, policy.last_moment())?;
         process::leave_session();
-        drop_inherited();
         console::step(format_args!("started the command as pid {}", pid.number()));
         self.supervisor.command =
             Some(Command { pid: Some(pid), outer: *outer, terminal_group, outer_leads_session: *outer_leads_session });

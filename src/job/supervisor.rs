@@ -9,7 +9,7 @@ use std::time::Duration;
 use super::policy::{Action, Event, Notice, Policy, Rules, Verdict};
 use super::renewals::Renewer;
 use crate::linux::Timer;
-use crate::linux::descriptors::wait_readable;
+use crate::linux::descriptors::{drop_inherited, wait_readable};
 use crate::linux::process::{self, Group, Pid};
 use crate::linux::signals::{Alarms, Inbox, Message, Peer, Received, Signal};
 use crate::linux::tree::Tree;
@@ -21,9 +21,10 @@ const THAW_AGAIN: Duration = Duration::from_millis(20);
 /// A step reaps for this long and takes this many signals, so that no flood can delay a deadline.
 const REAPING: Duration = Duration::from_millis(5);
 const SIGNALS_AT_ONCE: usize = 256;
-/// A job that has run this long gets its renewal thread, before it can use up a limit on
-/// processes. A shorter one is spared the cost.
-const SETTLED_IN: Duration = Duration::from_millis(10);
+/// What only a lasting job needs is put off this long, which spares a short one the cost: letting
+/// go of inherited descriptors, and starting the renewal thread before the job can use up a limit
+/// on processes.
+pub const SETTLED_IN: Duration = Duration::from_millis(10);
 
 /// The lock that a job runs under.
 pub struct Terms<'a> {
@@ -91,7 +92,7 @@ impl<'a> Supervisor<'a> {
         mut events: Vec<Event>,
         on_renewal: &dyn Fn(Moment),
     ) -> Verdict {
-        let (settled_in, mut reaping) = (Moment::now() + SETTLED_IN, REAPING);
+        let (mut settles_in, mut reaping) = (Some(Moment::now() + SETTLED_IN), REAPING);
         loop {
             self.alarms.clear();
             let more_to_reap = self.reap(reaping, &mut events);
@@ -136,12 +137,15 @@ impl<'a> Supervisor<'a> {
                 }
             }
             self.arm(&policy);
-            let settling_in = Some(settled_in.remaining()).filter(|time| !time.is_zero());
-            if settling_in.is_none() {
+            if settles_in.take_if(|moment| moment.remaining().is_zero()).is_some() {
+                drop_inherited();
                 self.renewer.keep_thread(terms.held);
             }
             if !more_to_reap {
-                wait_readable(&[self.alarms.as_fd(), self.inbox.as_fd(), self.renewer.as_fd()], settling_in);
+                wait_readable(
+                    &[self.alarms.as_fd(), self.inbox.as_fd(), self.renewer.as_fd()],
+                    settles_in.map(Moment::remaining),
+                );
             }
         }
     }

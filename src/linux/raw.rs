@@ -218,7 +218,7 @@ pub fn spawn(launch: &Launch) -> io::Result<(c_int, Option<io::Error>)> {
     let argv = [pointers(launch.arguments), vec![ptr::null()]].concat();
     let envp = [environment_without(launch.variables), pointers(launch.variables), vec![ptr::null()]].concat();
     // execvpe keeps a path on the stack and, for a script without `#!`, a copy of argv.
-    let mut stack = Vec::<u128>::with_capacity(4096 + argv.len());
+    let mut stack = Vec::<u128>::with_capacity(1536 + argv.len());
     let parent = rustix::process::getpid().as_raw_pid();
     let child = Child { launch, parent, argv, envp, errno: AtomicI32::new(0) };
     let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD;

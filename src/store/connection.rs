@@ -34,7 +34,7 @@ impl From<Broken> for Fault {
     }
 }
 
-/// The answer to HELLO, which unlike INFO and ROLE no ACL forbids.
+/// The answer to HELLO, which ACLs forbid far less often than INFO and ROLE.
 pub struct Hello(HashMap<String, Value>);
 
 impl Hello {
@@ -163,7 +163,7 @@ impl Connection {
     }
 
     pub fn hello(&mut self, limit: &Limit) -> Result<Hello, Fault> {
-        self.query(&cmd("HELLO"), limit).map(Hello::from_reply)
+        self.query(cmd("HELLO").arg(2), limit).map(Hello::from_reply)
     }
 }
 

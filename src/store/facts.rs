@@ -10,7 +10,7 @@ use super::{Options, keys};
 use crate::lock::{Fault, Limit, Moment, Prefix};
 
 const COMMANDS: &str = "+eval +evalsha +time +get +set +del +pttl +pexpireat +hget +hmget +hset +hdel +hvals +zadd +zrem +zcard \
-    +zrange +zrank +zscore +rpush +blpop +scan +select +info +wait +asking +cluster|slots";
+    +zrange +zrangebyscore +zrank +zscore +rpush +blpop +scan +hello +select +info +wait +asking +cluster|slots";
 
 /// All that an ACL user needs.
 pub fn acl_rules(prefix: &Prefix) -> String {

@@ -108,7 +108,7 @@ impl Node {
     }
 
     pub fn hello(&mut self, limit: &Limit) -> Result<Hello, Fault> {
-        self.query(&cmd("HELLO"), limit).map(Hello::from_reply)
+        self.query(cmd("HELLO").arg(2), limit).map(Hello::from_reply)
     }
 
     /// A replica answers reads, but what it knows may be old. Returns whether this is a Cluster,

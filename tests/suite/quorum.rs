@@ -174,7 +174,10 @@ fn readers_that_win_side_by_side_get_different_fences() {
     });
     fleet.call("run -s a true").succeeds();
     let start = |[first, second]: &[Relay; 2]| {
-        fleet.call("acquire -n -s --json a").via(&[first.url(), second.url(), fleet.servers[2].url()].join(" ")).start()
+        fleet
+            .call("acquire -n -s --json --connect-timeout 30 a")
+            .via(&[first.url(), second.url(), fleet.servers[2].url()].join(" "))
+            .start()
     };
     let [one, other] = links.each_ref().map(start).map(|reader| reader.succeeds().json()["fence"].take());
     assert_ne!(one, other);

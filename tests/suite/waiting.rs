@@ -46,8 +46,8 @@ fn a_wait_ends_on_time_and_leaves_the_queue() {
     fleet.acquire("a");
     let started = Instant::now();
     fleet.call("run -w .7 a").sh("log ran").exits(1).says_in_one_line("busy");
-    // The waiter's own next look would come only after 1.75 s.
-    assert!((700..1700).contains(&started.elapsed().as_millis()), "{:?}", started.elapsed());
+    // The waiter's own next look would come only after 1.6 s.
+    assert!((700..1600).contains(&started.elapsed().as_millis()), "{:?}", started.elapsed());
     assert!(fleet.log().is_empty() && !fleet.redis().has("lock:{lock:a}:queue"));
 }
 

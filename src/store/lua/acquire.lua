@@ -29,7 +29,7 @@ end
 
 local function enqueue(tick, retry_in)
   arrival = arrival or digits(now_us)
-  redis.call('ZADD', queue_key, arrival, request.call)
+  if redis.call('ZADD', queue_key, 'CH', arrival, request.call) == 1 then known_first = nil end
   redis.call('PEXPIREAT', queue_key, digits(now + LINGER))
   redis.call('HSET', waiters_key, request.call, cjson.encode({
     call = request.call, who = request.who, mode = request.mode, slots = request.slots, tick = tick,

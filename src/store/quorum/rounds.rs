@@ -26,8 +26,10 @@ impl Quorum {
     pub(super) fn contend(&mut self, claim: &Claim, turn: &Turn, limit: &Limit) -> Result<Attempt, Fault> {
         loop {
             self.rounds.round += 1;
-            let round = Round(self.rounds.round);
-            let patience = FIRST_PATIENCE * (1 << self.rounds.open_rounds.min(MOST_DOUBLINGS));
+            let (round, started) = (Round(self.rounds.round), Moment::now());
+            let backoff = 1 << self.rounds.open_rounds.min(MOST_DOUBLINGS);
+            let patience = FIRST_PATIENCE * backoff;
+            self.rounds.open_rounds += 1;
             let (asked, asked_turn) = (claim.clone(), *turn);
             let request =
                 move |_, server: &mut Server, limit: &Limit| server.acquire_in(Some(round), &asked, &asked_turn, limit);
@@ -46,7 +48,9 @@ impl Quorum {
             } else {
                 self.undo(round, claim, limit);
                 let refusal = refusal(&answers);
-                self.rounds.open_rounds = if refusal.is_some() { 0 } else { self.rounds.open_rounds + 1 };
+                if refusal.is_some() {
+                    self.rounds.open_rounds = 0;
+                }
                 match refusal {
                     Some(Attempt::Busy(_)) | None
                         if turn.may_queue && answers.count(|answer| as_busy(answer).is_some()) > 0 =>
@@ -59,8 +63,9 @@ impl Quorum {
             }
             // Rivals that split the servers hold nothing, so nobody may call that busy. They try
             // again at different times.
-            let pause = (patience / 4).mul_f64(RandomState::new().hash_one(()) as f64 / u64::MAX as f64);
-            if limit.remaining() < pause + FIRST_PATIENCE {
+            let spread = (started.elapsed() * 2 * backoff).min(limit.remaining() / 4);
+            let pause = spread.mul_f64(RandomState::new().hash_one(()) as f64 / u64::MAX as f64);
+            if limit.remaining() < FIRST_PATIENCE {
                 return Err(answers.shortfall());
             }
             limit.pause(pause)?;

@@ -67,7 +67,7 @@ end
 
 if holders > 0 then
   local lapsed_by = ours and '(' .. digits(now) or '+inf'
-  for _, token in ipairs(redis.call('ZRANGE', leases_key, '-inf', lapsed_by, 'BYSCORE')) do
+  for _, token in ipairs(redis.call('ZRANGEBYSCORE', leases_key, '-inf', lapsed_by)) do
     end_hold(token, read_hold(token))
   end
 end
@@ -110,7 +110,7 @@ end
 -- once for each call: a copy that the network delivers late must not undo a later renewal.
 local function reset_lease(member, ttl)
   local mark = key_base .. 'applied:' .. request.call
-  if member.kind == 'plain' and redis.call('SET', mark, '', 'NX', 'PXAT', digits(now + LINGER)) then
+  if member.kind == 'plain' and redis.call('SET', mark, '', 'NX', 'PX', LINGER) then
     member.ends = nil
   end
   set_lease(member, ttl)
@@ -164,8 +164,8 @@ local function read_receipt(call)
 end
 
 local function write_receipt(call, receipt, needed_until)
-  local expiry = digits(math.max(now, needed_until or 0) + LINGER)
-  redis.call('SET', key_base .. 'ended:' .. call, cjson.encode(receipt), 'PXAT', expiry)
+  local ttl = digits(math.max((needed_until or 0) - now, 0) + LINGER)
+  redis.call('SET', key_base .. 'ended:' .. call, cjson.encode(receipt), 'PX', ttl)
 end
 
 -- Writes the lock's record, every expiry, and last the lock key.
@@ -182,7 +182,7 @@ local function commit()
   redis.call('PEXPIREAT', state_key, expiry)
   if holders > 0 then
     redis.call('PEXPIREAT', leases_key, expiry)
-    redis.call('SET', lock_key, lock.value, 'PXAT', digits(last))
+    redis.call('SET', lock_key, lock.value, 'PX', digits(math.max(last - now, 1)))
   end
 end
 

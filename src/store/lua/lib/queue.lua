@@ -2,7 +2,7 @@
 
 -- How soon the first waiter looks again, in case nobody is left to wake it. BLPOP may add 100 ms.
 local function watch_interval()
-  return foreign and 250 or 1750
+  return foreign and 200 or 1600
 end
 
 local function read_waiter(call)
@@ -10,22 +10,29 @@ local function read_waiter(call)
   return text and cjson.decode(text)
 end
 
+-- The first waiter, or false if there is none; nil until it is looked up, and after each change.
+local known_first
+
 local function dequeue(call)
   if redis.call('ZREM', queue_key, call) == 1 then
     redis.call('HDEL', waiters_key, call)
     redis.call('DEL', key_base .. 'wake:' .. call)
+    known_first = nil
   end
 end
 
 -- Drops silent waiters from the front. They fall silent side by side, so many cost no more than one.
 local function first_waiter()
-  while true do
+  while known_first == nil do
     local call = redis.call('ZRANGE', queue_key, 0, 0)[1]
-    if not call then return nil end
-    local waiter = read_waiter(call)
-    if waiter and (call == request.call or waiter.seen + SILENT >= now) then return waiter end
-    dequeue(call)
+    local waiter = call and read_waiter(call)
+    if not call or waiter and (call == request.call or waiter.seen + SILENT >= now) then
+      known_first = waiter or false
+    else
+      dequeue(call)
+    end
   end
+  return known_first
 end
 
 -- Wakes one waiter at most. It wakes the next in turn when it leaves the queue.
