@@ -38,7 +38,7 @@ need_rust() {
 need_redis_server() {
     REDFLOCK_TEST_SERVER=${REDFLOCK_TEST_SERVER:-$(command -v redis-server || command -v valkey-server || true)}
     if [ -z "$REDFLOCK_TEST_SERVER" ]; then
-        command -v redis-check-rdb >/dev/null || install_packages "a redis-server binary (6.2 or later)" redis-tools
+        command -v redis-check-rdb >/dev/null || install_packages "a redis-server binary (6.0 or later)" redis-tools
         mkdir -p "$target/tools"
         ln -sf "$(command -v redis-check-rdb)" "$target/tools/redis-server"
         REDFLOCK_TEST_SERVER=$target/tools/redis-server

@@ -144,7 +144,7 @@ impl Server {
 
     pub(super) fn unreadable(&self) -> Fault {
         Fault::Unavailable(format!(
-            "{} sent a reply that redflock cannot read; check that it is Redis 6.2 or later",
+            "{} sent a reply that redflock cannot read; check that it is Redis 6.0 or later",
             self.node.describe()
         ))
     }

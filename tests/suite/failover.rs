@@ -63,7 +63,11 @@ fn any_sentinel_that_answers_will_do_and_it_may_have_a_password() {
     fleet.call("run a true").via(&fleet.url.replace("/main", "/typo")).exits(78).says("no master named typo");
     fleet.sentinels[0].freeze();
     fleet.sentinels[1].kill();
-    fleet.sentinels[2].run("ACL SETUSER default resetpass >watchword");
+    let guarded = Redis::sentinel(&format!(
+        "requirepass watchword\nsentinel monitor main 127.0.0.1 {} 2",
+        fleet.redis().port.number
+    ));
+    fleet.url = fleet.url.replace(&fleet.sentinels[2].port.address(), &guarded.port.address());
     fleet.call("run --connect-timeout 1 a true").exits(77).says("REDFLOCK_SENTINEL_PASSWORD");
     fleet.call("run a true").env("REDFLOCK_SENTINEL_PASSWORD", "watchword").succeeds().silently();
 }

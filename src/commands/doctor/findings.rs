@@ -7,7 +7,7 @@ use crate::lock::Fault;
 use crate::settings::Settings;
 use crate::store::{Facts, acl_rules};
 
-const OLDEST_VERSION: [u32; 2] = [6, 2];
+const OLDEST_VERSION: [u32; 2] = [6, 0];
 /// Above this, leases of a few seconds are hard to renew.
 const SLOW: Duration = Duration::from_millis(100);
 
@@ -69,7 +69,7 @@ fn version(facts: &Facts) -> Finding {
     };
     let text = format!("{} {version} at {}", facts.product.as_deref().unwrap_or("redis"), facts.address);
     if version.split('.').map(|part| part.parse().unwrap_or(0)).lt(OLDEST_VERSION) {
-        Finding::new(Level::Failure, "version", text).fix("upgrade to Redis 6.2 or later")
+        Finding::new(Level::Failure, "version", text).fix("upgrade to Redis 6.0 or later")
     } else {
         Finding::new(Level::Fine, "version", text)
     }
