@@ -29,6 +29,14 @@ enum ServerFault {
     Cut,
 }
 
+#[derive(Clone, Copy, Debug)]
+enum HolderFault {
+    OuterKilled,
+    InnerKilled,
+    Cut,
+    CutAndFrozen,
+}
+
 struct Chaos {
     fleet: Fleet,
     /// By worker, then by server.
@@ -64,7 +72,7 @@ impl Chaos {
     }
 
     /// Has the next job stay, so that the fault is sure to hit a holder.
-    fn strike_holder(&mut self) {
+    fn strike_holder(&mut self, fault: HolderFault) {
         self.fleet.write("victim", "");
         let claim = eventually("a victim", || std::fs::read_to_string(self.fleet.path("claimed")).ok());
         std::fs::remove_file(self.fleet.path("claimed")).unwrap();
@@ -77,17 +85,16 @@ impl Chaos {
         if self.random.bool() {
             self.impair_server();
         }
-        let fault = self.random.u8(..4);
-        println!("worker {worker}: fault {fault}");
-        let outer = parent_of(inner);
-        match (fault, outer) {
-            (_, None) => return,
-            (0, Some(outer)) => signal(outer, Signal::KILL),
-            (1, _) => signal(inner, Signal::KILL),
-            _ => self.links[worker].iter().for_each(Relay::cut),
-        }
-        if fault == 3 {
-            signal(inner, Signal::STOP);
+        println!("worker {worker}: {fault:?}");
+        let Some(outer) = parent_of(inner) else { return };
+        match fault {
+            HolderFault::OuterKilled => signal(outer, Signal::KILL),
+            HolderFault::InnerKilled => signal(inner, Signal::KILL),
+            HolderFault::Cut => self.links[worker].iter().for_each(Relay::cut),
+            HolderFault::CutAndFrozen => {
+                self.links[worker].iter().for_each(Relay::cut);
+                signal(inner, Signal::STOP);
+            }
         }
         self.await_grants(self.grants() + 1);
         let is_cut =
@@ -126,10 +133,12 @@ fn endure(fleet: Fleet) {
     let workers: Vec<_> = links.iter().enumerate().map(start).collect();
 
     let mut chaos = Chaos { fleet, links, random: Rng::with_seed(seed as u64), impaired: Vec::new() };
-    for _ in 0..faults {
+    // In turn, so that even a short run has each of them.
+    let strikes = [HolderFault::OuterKilled, HolderFault::InnerKilled, HolderFault::Cut, HolderFault::CutAndFrozen];
+    for number in 0..faults {
         chaos.await_grants(chaos.grants() + grants.div_ceil(faults));
-        if chaos.random.u8(..3) == 0 {
-            chaos.strike_holder()
+        if number % 3 == 0 {
+            chaos.strike_holder(strikes[number / 3 % 4])
         } else {
             chaos.impair_server()
         }

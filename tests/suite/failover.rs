@@ -113,7 +113,9 @@ fn a_slot_migrates_under_a_job_and_its_waiters() {
     pass_seconds(0.6);
     migrate(&source.query::<Vec<String>>(&format!("CLUSTER GETKEYSINSLOT {slot} 100")));
     pass_seconds(3.0);
-    [target, source].map(|node| node.run(&format!("CLUSTER SETSLOT {slot} NODE {}", id(target))));
+    for node in [target, source] {
+        node.run(&format!("CLUSTER SETSLOT {slot} NODE {}", id(target)));
+    }
     scene.ends_undisturbed_on(&fleet, target);
 }
 
@@ -205,8 +207,12 @@ fn with_a_guard_a_success_after_a_restart_serves_the_tick_of_those_who_stand_by(
     let standby = fleet.enqueue("a", fleet.job(options, "standby"));
     fleet.servers[0].restart();
     wait_until("the job to take its lock back", || fleet.is_held("a"));
-    ["job", "standby"].map(|gate| fleet.open_gate(gate));
-    [job, standby].map(Running::succeeds);
+    for gate in ["job", "standby"] {
+        fleet.open_gate(gate);
+    }
+    for call in [job, standby] {
+        call.succeeds();
+    }
     assert_eq!(fleet.log(), ["job starts", "job ends"]);
 }
 

@@ -50,7 +50,9 @@ fn a_pipeline_acquires_runs_steps_side_by_side_and_releases() {
     first.succeeds().silently();
     assert_eq!(fleet.column("deploy", "waiters", "pid"), [next.pid()]);
     fleet.open_gate("second");
-    [second, next].map(Running::succeeds);
+    for call in [second, next] {
+        call.succeeds();
+    }
     fleet.call("run --token pipeline-7 deploy").sh("log too late").exits(75).says_in_one_line("no longer holds");
     assert_eq!(fleet.log()[2..], ["first ends", "second ends", "next"]);
 }

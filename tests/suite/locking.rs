@@ -116,7 +116,8 @@ fn a_running_job_cannot_be_released_or_have_its_lease_shortened() {
     let fleet = Fleet::single();
     let script =
         "redflock renew --ttl 1s a; log renew $?; redflock release a; log release $?; log job starts; gate job";
-    let _job = fleet.started(fleet.call("run --ttl 1h a").sh(script), "job");
+    let job = fleet.started(fleet.call("run --ttl 1h a").sh(script), "job");
+    job.await_stderr("release --force");
     assert_eq!(fleet.log()[..2], ["renew 0", "release 1"]);
     assert!(fleet.redis().query::<i64>("PTTL lock:a") > 3_000_000);
 }

@@ -55,7 +55,9 @@ fn a_rolling_restart_with_a_renewal_in_between_disturbs_no_job() {
     }
     assert_eq!(fleet.column("a", "holders", "fence"), fence);
     fleet.open_gate("job");
-    [job, rival].map(|call| call.succeeds().silently());
+    for call in [job, rival] {
+        call.succeeds().silently();
+    }
     assert_eq!(fleet.log(), ["job starts", "job ends", "rival"]);
 }
 

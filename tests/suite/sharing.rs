@@ -15,8 +15,12 @@ fn readers_share_and_a_waiting_writer_is_not_starved() {
     fleet.await_log("first ends");
     fleet.open_gate("second");
     // Both are in at once before either may end.
-    ["late starts", "later starts"].map(|line| fleet.await_log(line));
-    ["late", "later"].map(|gate| fleet.open_gate(gate));
+    for line in ["late starts", "later starts"] {
+        fleet.await_log(line);
+    }
+    for gate in ["late", "later"] {
+        fleet.open_gate(gate);
+    }
     calls.into_iter().for_each(|call| drop(call.succeeds()));
     assert_eq!(fleet.log()[2..5], ["first ends", "second ends", "writer"]);
 }

@@ -44,7 +44,9 @@ fn the_list_has_locks_in_use_and_with_all_idle_ones() {
     let fleet = Fleet::single();
     fleet.call("run idle true").succeeds();
     fleet.call("run --history 0 forgotten true").succeeds();
-    ["deploy-web", "deploy-db", "/var/lock/x"].map(|name| fleet.acquire(name));
+    for name in ["deploy-web", "deploy-db", "/var/lock/x"] {
+        fleet.acquire(name);
+    }
     assert_eq!(listed(&fleet, ""), ["/var/lock/x", "deploy-db", "deploy-web"]);
     assert_eq!(listed(&fleet, "--all --match [fi]*"), ["idle"]);
     assert_eq!(listed(&fleet, "--match *x"), ["/var/lock/x"]);
@@ -102,7 +104,9 @@ fn no_token_is_shown_and_text_from_redis_cannot_drive_the_terminal() {
 #[test]
 fn columns_line_up_with_wide_characters() {
     let fleet = Fleet::single();
-    ["库存库存", "ab"].map(|name| fleet.acquire(name));
+    for name in ["库存库存", "ab"] {
+        fleet.acquire(name);
+    }
     let table = fleet.call("status").succeeds().stdout;
     let starts: Vec<_> = table
         .lines()

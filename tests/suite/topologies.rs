@@ -40,7 +40,9 @@ fn readers_share_and_waiters_keep_their_order(fleet: &Fleet) {
     calls.extend(
         (0..4).map(|number| fleet.enqueue("queue", fleet.call("run queue").sh(&format!("log waiter {number}")))),
     );
-    ["reader", "other"].map(|gate| fleet.open_gate(gate));
+    for gate in ["reader", "other"] {
+        fleet.open_gate(gate);
+    }
     calls.into_iter().for_each(|call| drop(call.succeeds().silently()));
     assert_eq!(fleet.log()[4..], ["waiter 0", "waiter 1", "waiter 2", "waiter 3"]);
 }

@@ -115,7 +115,9 @@ fn a_silent_waiter_is_passed_and_returns_to_its_place() {
     silent.signal_group(Signal::CONT);
     wait_until("the silent waiter to return", || fleet.column("a", "waiters", "pid").len() == 2);
     fleet.open_gate("second");
-    [silent, second, third].map(Running::succeeds);
+    for call in [silent, second, third] {
+        call.succeeds();
+    }
     assert_eq!(fleet.log(), ["second starts", "second ends", "silent", "third"]);
 }
 
