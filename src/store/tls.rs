@@ -4,6 +4,7 @@ use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
+use rustls::crypto::ring;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer, ServerName};
 use rustls::{AlertDescription, ClientConfig, ClientConnection, RootCertStore, StreamOwned};
@@ -25,7 +26,9 @@ pub fn configure(settings: &Settings) -> Result<Config, Fault> {
         return Err(Fault::Config("no usable root certificate was found; name the server's CA with --tls-ca".into()));
     }
     #[expect(deprecated, reason = "ring has no post-quantum key exchange, but aws-lc adds about 100 ms to each start")]
-    let provider = rustls::crypto::ring::default_provider();
+    let mut provider = ring::default_provider();
+    // The first is the one offered. By default that is P-384, which takes milliseconds on each side.
+    provider.kx_groups = vec![ring::kx_group::X25519, ring::kx_group::SECP256R1, ring::kx_group::SECP384R1];
     let builder = ClientConfig::builder_with_provider(Arc::new(provider))
         .with_safe_default_protocol_versions()
         .map_err(|error| Fault::Config(format!("cannot set up TLS: {error}")))?
