@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use rcgen::{BasicConstraints, CertificateParams, DnType, IsCa, Issuer, KeyPair};
+use rcgen::{BasicConstraints, CertificateParams, DnType, IsCa, Issuer, KeyPair, PKCS_ECDSA_P256_SHA256};
 use tempfile::TempDir;
 
 pub struct Certificates(TempDir);
@@ -11,14 +11,14 @@ impl Certificates {
     pub fn generate() -> Self {
         let folder = TempDir::new().unwrap();
         let write = |name: String, pem: String| fs::write(folder.path().join(name), pem).unwrap();
-        let (mut authority, key) = (CertificateParams::default(), KeyPair::generate().unwrap());
+        let new_key = || KeyPair::generate_for(&PKCS_ECDSA_P256_SHA256).unwrap();
+        let (mut authority, key) = (CertificateParams::default(), new_key());
         authority.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
         authority.distinguished_name.push(DnType::CommonName, "test CA");
         write("ca.pem".into(), authority.self_signed(&key).unwrap().pem());
         let issuer = Issuer::new(authority, key);
         for party in ["server", "client"] {
-            let (subject, key) =
-                (CertificateParams::new(["127.0.0.1".to_owned()]).unwrap(), KeyPair::generate().unwrap());
+            let (subject, key) = (CertificateParams::new(["127.0.0.1".to_owned()]).unwrap(), new_key());
             write(format!("{party}.pem"), subject.signed_by(&key, &issuer).unwrap().pem());
             write(format!("{party}.key"), key.serialize_pem());
         }
