@@ -10,9 +10,9 @@ const WORKERS: usize = 4;
 const RUN: &str = "redflock run --ttl 2s --restart-guard 2s --grace 0.2 --connect-timeout 1 a";
 
 /// Logs its fence and token for as long as it runs. The one that claims the file `victim` runs,
-/// deaf to TERM, until it is killed.
+/// deaf to TERM, until it is killed. Lines are 64 bytes, since KILL can cut a write between two pages.
 const JOB: &str = r#"
-work() { echo "$REDFLOCK_FENCE $REDFLOCK_TOKEN" >>log; }
+work() { printf '%-63s\n' "$REDFLOCK_FENCE $REDFLOCK_TOKEN" >>log; }
 work
 if [ -e victim ] && rm victim 2>/dev/null; then
     (trap '' TERM; while [ -d "$DIR" ]; do work; sleep 0.005; done) &

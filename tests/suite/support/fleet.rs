@@ -100,8 +100,10 @@ impl Fleet {
         self.write(&format!("gate-{name}"), "");
     }
 
+    /// Whole lines only: a reader can see half of a write that spans two pages.
     pub fn log(&self) -> Vec<String> {
-        fs::read_to_string(self.path("log")).unwrap_or_default().lines().map(String::from).collect()
+        let text = fs::read_to_string(self.path("log")).unwrap_or_default();
+        text.split_inclusive('\n').filter_map(|line| line.strip_suffix('\n')).map(String::from).collect()
     }
 
     /// Waits for a line that starts so, and returns the rest of it.
