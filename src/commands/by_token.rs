@@ -4,29 +4,34 @@ use anyhow::Result;
 
 use super::Context;
 use crate::exit::Exit;
-use crate::lock::{ByToken, Lease, Release, Renewal};
+use crate::lock::{ByToken, Lease, LockName, Release, Renewal};
 
 pub fn release(order: &ByToken, context: &Context) -> Result<Exit> {
-    match context.backend.open().release_token(order, &context.limit())? {
-        Release::Released => Ok(Exit::Success),
-        Release::NotHolder => Err(not_holder(order)),
-        Release::Running => Err(Exit::No.because(format_args!(
-            "a running job holds {0}, and releases it when it ends; `redflock release --force {0}` stops that job",
-            order.name
-        ))),
-    }
+    let (mut store, ByToken { name, call, .. }) = (context.backend.open(), order);
+    let refusal = match store.release_token(order, &context.limit())? {
+        Release::Released => return Ok(Exit::Success),
+        Release::NotHolder => not_holder(name),
+        Release::Running => format!(
+            "a running job holds {name}, and releases it when it ends; `redflock release --force {}` stops that job",
+            name.as_argument()
+        ),
+    };
+    store.seal(name, call, &context.limit())?;
+    Err(Exit::No.because(refusal))
 }
 
 pub fn renew(order: &ByToken, lease: Option<Lease>, context: &Context) -> Result<Exit> {
-    match context.backend.open().renew_token(order, lease, &context.limit())? {
-        Renewal::Renewed(_) => Ok(Exit::Success),
-        Renewal::Lost(_) => Err(not_holder(order)),
+    let mut store = context.backend.open();
+    if let Renewal::Renewed(_) = store.renew_token(order, lease, &context.limit())? {
+        return Ok(Exit::Success);
     }
+    store.seal(&order.name, &order.call, &context.limit())?;
+    Err(Exit::No.because(not_holder(&order.name)))
 }
 
-fn not_holder(order: &ByToken) -> anyhow::Error {
-    Exit::No.because(format_args!(
-        "that token does not hold {0}: it was released or evicted, or its lease ended; see `redflock status {0}`",
-        order.name
-    ))
+fn not_holder(name: &LockName) -> String {
+    format!(
+        "that token does not hold {name}: it was released or evicted, or its lease ended; see `redflock status {}`",
+        name.as_argument()
+    )
 }

@@ -80,11 +80,16 @@ pub fn take(taking: &Taking, context: &Context, inbox: &Inbox) -> Result<Control
             Exit::Success
         }
         Ok(Taken::Gone) if claim.must_join => {
-            return Err(Exit::Lost.because(format_args!("that token no longer holds {name}, so nothing was run; see `redflock status {name}`, and acquire it again")));
+            return Err(Exit::Lost.because(format_args!(
+                "that token no longer holds {name}, so nothing was run; see `redflock status {}`, and acquire it again",
+                name.as_argument()
+            )));
         }
         Ok(Taken::Gone) => {
-            return Err(Exit::Lost
-                .because(format_args!("{name} was granted and at once taken away; see `redflock status {name}`")));
+            return Err(Exit::Lost.because(format_args!(
+                "{name} was granted and at once taken away; see `redflock status {}`",
+                name.as_argument()
+            )));
         }
         Ok(Taken::Mismatch(held)) => {
             return Err(Exit::Usage.because(format_args!(

@@ -47,6 +47,12 @@ impl LockName {
     pub fn as_str(&self) -> &str {
         &self.0
     }
+
+    /// As the last word of a command that a message suggests.
+    pub fn as_argument(&self) -> String {
+        let dashes = if self.0.starts_with('-') { "-- " } else { "" };
+        format!("{dashes}{}", shlex::try_quote(&self.0).unwrap_or_default())
+    }
 }
 
 /// The program's name: all of a command line that may be stored, since arguments can hold secrets.

@@ -19,6 +19,10 @@ pub trait Store: Send {
     /// Takes back whatever a call that ran nothing may have left behind.
     fn withdraw(&mut self, claim: &Claim, limit: &Limit) -> Result<(), Fault>;
 
+    /// Ends a call that leaves no receipt by itself. If one of its requests went unanswered, that
+    /// could otherwise arrive late and act on the next hold with the same token.
+    fn seal(&mut self, name: &LockName, call: &CallId, limit: &Limit) -> Result<(), Fault>;
+
     /// `valid` is the grant while its lease still runs: a restarted server may be given it again.
     fn renew(&mut self, claim: &Claim, valid: Option<&Grant>, limit: &Limit) -> Result<Renewal, Fault>;
 

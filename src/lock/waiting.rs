@@ -4,7 +4,7 @@ use std::os::fd::OwnedFd;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Attempt, Busy, Claim, Fault, Grant, Limit, Mode, Moment, Store, Turn, Who};
+use super::{Attempt, Busy, Claim, Fault, Grant, Kind, Limit, Mode, Moment, Store, Turn, Who};
 
 /// For a server that has not been answering: the cleanup is sent, but hardly waited for.
 const PARTING: Duration = Duration::from_millis(200);
@@ -63,6 +63,8 @@ pub fn take(
         if let Err(Fault::Unavailable(_)) = withdrawn {
             watcher.left_in_doubt();
         }
+    } else if claim.kind == Kind::Plain && store.seal(&claim.name, &claim.call, &Limit::within(timeout)).is_err() {
+        watcher.left_in_doubt();
     }
     taken
 }

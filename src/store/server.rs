@@ -213,6 +213,14 @@ impl Store for Server {
         self.run(&script, limit).map(drop).or_else(|fault| if matters { Err(fault) } else { Ok(()) })
     }
 
+    fn seal(&mut self, name: &LockName, call: &CallId, limit: &Limit) -> Result<(), Fault> {
+        if !self.node.is_in_doubt() {
+            return Ok(());
+        }
+        let script = self.invocation(requests::SEAL, self.keys(name).with_receipt(call), [json!({ "call": call })]);
+        self.run(&script, limit).map(drop)
+    }
+
     fn renew(&mut self, claim: &Claim, valid: Option<&Grant>, limit: &Limit) -> Result<Renewal, Fault> {
         let script = self.invocation(requests::RENEW, self.keys(&claim.name).of_holds(), [requests::claim(claim)]);
         let sent = Moment::now();
@@ -237,14 +245,17 @@ impl Store for Server {
 
     fn renew_token(&mut self, order: &ByToken, lease: Option<Lease>, limit: &Limit) -> Result<Renewal, Fault> {
         let ttl = json!({ "ttl": lease.map(|lease| milliseconds(lease.length())) });
-        self.renew_with(
-            &self.invocation(
-                requests::RENEW_TOKEN,
-                self.keys(&order.name).with_receipt(&order.call),
-                [requests::by_token(order), ttl],
-            ),
-            limit,
-        )
+        let keys = self.keys(&order.name).with_receipt(&order.call);
+        let script = self.invocation(requests::RENEW_TOKEN, keys, [requests::by_token(order), ttl]);
+        let sent = Moment::now();
+        match self.run(&script, limit)?.1 {
+            // In a quorum, the other servers can vouch for it.
+            Body::Restarted if self.offered_identity.is_none() => Err(Fault::Unavailable(format!(
+                "Redis has just restarted, and until --restart-guard has passed it cannot tell whether that token still holds {}; stop the work, and acquire it again",
+                order.name
+            ))),
+            body => self.as_renewal(body, sent, limit),
+        }
     }
 
     fn release_token(&mut self, order: &ByToken, limit: &Limit) -> Result<Release, Fault> {

@@ -178,7 +178,7 @@ fn the_guard_does_not_cover_a_deleted_key() {
 #[test]
 fn with_a_guard_a_hold_that_returns_from_an_old_snapshot_yields_to_its_successor() {
     let mut fleet = Fleet::single();
-    await_uptime(&fleet, 6);
+    fleet.redis().await_uptime(6);
     fleet.acquire("--token old a");
     fleet.redis().run("SAVE");
     fleet.call("release a old").succeeds();
@@ -188,6 +188,7 @@ fn with_a_guard_a_hold_that_returns_from_an_old_snapshot_yields_to_its_successor
     fleet.servers[0].restart();
     fleet.call("acquire -n --restart-guard 1h --token old a").exits(69);
     fleet.call("run -n --restart-guard 1h --token old a true").exits(69);
+    fleet.call("renew --restart-guard 1h a old").exits(69).says("--restart-guard");
     relay.heal();
     wait_until("the job to take its lock back", || fleet.column("a", "holders", "pid") == [job.pid()]);
     fleet.open_gate("job");
@@ -195,10 +196,37 @@ fn with_a_guard_a_hold_that_returns_from_an_old_snapshot_yields_to_its_successor
 }
 
 #[test]
+fn with_a_guard_a_slot_is_taken_back_from_its_former_holder_in_an_old_snapshot() {
+    let mut fleet = Fleet::single();
+    fleet.acquire("--slots 2 --token old a");
+    fleet.redis().run("SAVE");
+    fleet.call("release a old").succeeds();
+    let job = fleet.hold("--restart-guard 5s --ttl 5s --grace 0 --slots 2 a", "job");
+    fleet.servers[0].restart();
+    wait_until("the job to take its slot back", || fleet.column("a", "holders", "pid") == [job.pid()]);
+    fleet.open_gate("job");
+    job.succeeds().silently();
+}
+
+#[test]
+fn with_a_guard_an_eviction_outlasts_a_restart() {
+    let mut fleet = Fleet::single();
+    let relay = Relay::to(fleet.redis());
+    let job = fleet.started(fleet.job("--restart-guard 5s --ttl 1m a", "job").via(&relay.url()), "job");
+    relay.cut();
+    let eviction = fleet.call("release --force --restart-guard 1m --connect-timeout 1m -m stuck a").start();
+    wait_until("the eviction", || fleet.redis().query::<Vec<String>>("KEYS *:ended:*").len() >= 2);
+    fleet.servers[0].restart();
+    eviction.succeeds();
+    relay.heal();
+    job.exits(75).says("stuck");
+}
+
+#[test]
 fn with_a_guard_a_success_after_a_restart_serves_the_tick_of_those_who_stand_by() {
     let mut fleet = Fleet::single();
     let options = "--restart-guard 3s --ttl 3s --once-within 1h --until-success a";
-    await_uptime(&fleet, 4);
+    fleet.redis().await_uptime(4);
     // The tick opens later than the holder, by its own clock, began.
     let relay = Relay::to(fleet.redis());
     relay.delay(std::time::Duration::from_millis(100));
@@ -214,10 +242,4 @@ fn with_a_guard_a_success_after_a_restart_serves_the_tick_of_those_who_stand_by(
         call.succeeds();
     }
     assert_eq!(fleet.log(), ["job starts", "job ends"]);
-}
-
-fn await_uptime(fleet: &Fleet, seconds: u32) {
-    wait_until("the guard to end", || {
-        fleet.redis().info("uptime_in_seconds").unwrap().parse::<u32>().unwrap() >= seconds
-    });
 }

@@ -126,3 +126,16 @@ fn acquire_pid_released_by_token_leaves_the_process_alone() {
     fleet.open_gate("script");
     script.succeeds().silently();
 }
+
+#[test]
+fn a_token_acquired_again_after_its_release_waits_for_the_joiners_and_gets_a_new_fence() {
+    let fleet = Fleet::single();
+    let fence = |call: Running| call.succeeds().json()["fence"].as_u64().unwrap();
+    let first = fence(fleet.call("acquire --json --token t a").start());
+    let joiner = fleet.hold("--token t a", "joiner");
+    fleet.call("release a t").succeeds();
+    let again = fleet.enqueue("a", fleet.call("acquire --json --token t a"));
+    fleet.open_gate("joiner");
+    joiner.succeeds();
+    assert!(fence(again) > first);
+}

@@ -1,6 +1,5 @@
 //! The server acted, and its reply never came.
 
-use std::io::{Read, Write};
 use std::time::Duration;
 
 use crate::support::*;
@@ -17,15 +16,6 @@ fn with_each_loss(test: impl Fn(&Fleet, &dyn Fn(&str, &str) -> Call)) {
         });
         assert_eq!(relay.lost_replies(), armed.get());
     }
-}
-
-/// Sends requests again, as a network might after a delay, and returns the replies.
-fn deliver(fleet: &Fleet, requests: &[u8]) -> String {
-    let mut late = std::net::TcpStream::connect(fleet.redis().port.address()).unwrap();
-    late.write_all(&[requests, b"QUIT\r\n"].concat()).unwrap();
-    let mut replies = String::new();
-    late.read_to_string(&mut replies).unwrap();
-    replies
 }
 
 #[test]
@@ -84,19 +74,6 @@ fn a_waiter_is_queued_once_and_survives_a_lost_wake_up() {
 }
 
 #[test]
-fn a_request_delivered_again_after_the_release_takes_nothing() {
-    let fleet = Fleet::single();
-    let relay = Relay::to(fleet.redis());
-    let job = fleet.started(fleet.job("a", "job").via(&relay.url()), "job");
-    let acquisition = relay.take_requests();
-    fleet.open_gate("job");
-    job.succeeds();
-
-    let replies = deliver(&fleet, &acquisition);
-    assert!(replies.contains("\"gone\"") && !fleet.is_held("a"), "{replies}");
-}
-
-#[test]
 fn a_signal_between_the_grant_and_the_spawn_leaves_no_hold_and_no_served_tick() {
     let fleet = Fleet::single();
     let relay = Relay::to(fleet.redis());
@@ -121,19 +98,6 @@ fn a_grant_that_is_old_when_it_arrives_starts_no_job() {
     relay.delay(Duration::from_millis(250));
     fleet.call("run --ttl 1s a").sh("log ran").via(&relay.url()).exits(69).says("longer --ttl");
     assert!(fleet.log().is_empty());
-}
-
-#[test]
-fn a_renewal_delivered_again_does_not_shorten_a_later_lease() {
-    let fleet = Fleet::single();
-    let relay = Relay::to(fleet.redis());
-    fleet.acquire("--token t a");
-    for words in ["renew --ttl 1m a t", "acquire --ttl 1m --token t a"] {
-        fleet.call(words).via(&relay.url()).succeeds();
-        fleet.call("renew --ttl 2h a t").succeeds();
-        deliver(&fleet, &relay.take_requests());
-        assert!(fleet.redis().query::<i64>("PTTL lock:a") > 7_000_000, "{words}");
-    }
 }
 
 #[test]

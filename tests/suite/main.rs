@@ -10,6 +10,7 @@ mod eviction;
 mod failover;
 mod foreign;
 mod joining;
+mod late_requests;
 mod locking;
 mod lost_replies;
 mod model;

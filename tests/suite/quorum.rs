@@ -184,3 +184,39 @@ fn readers_that_win_side_by_side_get_different_fences() {
     let [one, other] = links.each_ref().map(start).map(|reader| reader.succeeds().json()["fence"].take());
     assert_ne!(one, other);
 }
+
+#[test]
+fn a_reader_is_not_busy_for_readers_in_the_queue_but_is_for_a_writer() {
+    let fleet = Fleet::quorum(3);
+    // As a caller stands between two rounds. With its last check-in ahead of the clock, it stays.
+    let stay_queued = |server: &Redis, call: &str, mode: &str| {
+        let seen = (server.query::<(u64, u64)>("TIME").0 + 3600) * 1000;
+        let who = r#"{"user":"u","host":"h","pid":2}"#;
+        let waiter =
+            format!(r#"{{"call":"{call}","who":{who},"mode":"{mode}","arrival":"{call}","seen":{seen},"due":0}}"#);
+        server.run(&format!("ZADD lock:{{lock:a}}:queue {call} {call}"));
+        server.run(&format!("HSET lock:{{lock:a}}:waiters {call} {waiter}"));
+    };
+    fleet.servers.iter().for_each(|server| stay_queued(server, "1", "shared"));
+    fleet.call("run -s -n a true").succeeds();
+    fleet.servers.iter().for_each(|server| stay_queued(server, "2", "exclusive"));
+    fleet.call("run -s -n a true").exits(1);
+}
+
+#[test]
+fn with_a_guard_a_majority_vouches_for_a_plain_hold_on_a_server_that_restarted_from_a_snapshot() {
+    let mut fleet = Fleet::quorum(3);
+    // Uptime comes in whole seconds, so what happens in the first two may seem older than the start.
+    fleet.servers.iter().for_each(|server| server.await_uptime(3));
+    fleet.acquire("--token t a");
+    await_lock_on_all(&fleet);
+    fleet.servers[0].run("SAVE");
+    fleet.servers[0].restart();
+    fleet.servers[0].await_uptime(3);
+    let renew = || fleet.call("renew --restart-guard 1h a t");
+    renew().via(&fleet.servers[0].url()).exits(69);
+    wait_until("the hold to be vouched for", || {
+        renew().succeeds();
+        renew().via(&fleet.servers[0].url()).finish().code() == 0
+    });
+}

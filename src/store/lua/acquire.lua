@@ -74,7 +74,7 @@ local guarded_for
 local own = find_hold(request.token)
 if own and not own.evicted then
   local is_retry = own.call == request.call
-  local repeats = not is_retry and request.kind ~= 'run' and own.kind ~= 'run' and not own.provisional
+  local repeats = not is_retry and request.kind ~= 'run' and own.kind ~= 'run' and not (own.provisional or own.released)
   guarded_for = repeats and doubted_for(own) or nil
   if is_retry or repeats and not guarded_for then
     if not same_mode(own, request) then return mismatch() end
@@ -112,7 +112,7 @@ if served then return leave('served', { who = served.who, at = served.at }) end
 local first = first_waiter()
 local is_first = not first or first.call == request.call
   or arrival and tonumber(arrival) < tonumber(first.arrival)
-local has_turn = is_first and not own and admits(request)
+local has_turn = not own and admits(request) and (is_first or is_among_readers())
 if has_turn or holders == 0 and not foreign then guarded_for = guard_remaining() or guarded_for end
 
 if has_turn and not guarded_for then

@@ -7,9 +7,15 @@
 --#include holds
 --#include ticks
 --#include queue
+--#include guard
 
 local wanted, found, remaining = {}, false, 0
-for _, fence in ipairs(request.fences) do wanted[fence] = true end
+local guarded_for = guard_remaining()
+for _, fence in ipairs(request.fences) do
+  wanted[fence] = true
+  -- After a restart, the holder would take its lock back.
+  if guarded_for then write_receipt('fence-' .. fence, { evicted = request.eviction }, now + guarded_for) end
+end
 
 for _, token in ipairs(redis.call('ZRANGE', leases_key, 0, -1)) do
   local hold = find_hold(token)
@@ -29,7 +35,7 @@ for _, token in ipairs(redis.call('ZRANGE', leases_key, 0, -1)) do
   end
 end
 
-if foreign and request.digest and describe_foreign().digest == request.digest then
+if foreign and request.digest and describe_foreign().digest == request.digest and not read_receipt(request.call) then
   redis.call('DEL', lock_key)
   foreign, found = false, true
 end

@@ -20,6 +20,7 @@ if hold and has_member(hold, { plain = true, pid = true }) then
       if member.call then write_receipt(member.call, { released = true }, member.kind == 'pid' and member.ends) end
     end
   end
+  hold.released = true
   record(hold, 'released')
   save_hold(request.token, hold)
 elseif foreign and value == request.token then

@@ -132,6 +132,13 @@ impl Store for Quorum {
             .map(drop)
     }
 
+    fn seal(&mut self, name: &LockName, call: &CallId, limit: &Limit) -> Result<(), Fault> {
+        let (name, call) = (name.clone(), call.clone());
+        self.fanout
+            .ask(limit, Duration::ZERO, move |_, server, limit| server.seal(&name, &call, limit), |_| true)
+            .map(drop)
+    }
+
     fn renew(&mut self, claim: &Claim, valid: Option<&Grant>, limit: &Limit) -> Result<Renewal, Fault> {
         let (asked, valid) = (claim.clone(), valid.cloned());
         self.renew_everywhere(

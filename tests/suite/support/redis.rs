@@ -151,6 +151,10 @@ impl Redis {
         self.try_query::<redis::InfoDict>(&["INFO", "ALL"]).ok()?.get(field)
     }
 
+    pub fn await_uptime(&self, seconds: u32) {
+        super::wait_until("the uptime", || self.info("uptime_in_seconds").unwrap().parse::<u32>().unwrap() >= seconds);
+    }
+
     pub fn has(&self, key: &str) -> bool {
         self.try_query(&["EXISTS", key]).unwrap()
     }

@@ -1,5 +1,8 @@
 -- The queue. A wake-up only tells a waiter to ask again, so a lost one costs time and nothing else.
 
+-- Bounds the work of one request.
+local READERS_PASSED = 256
+
 -- How soon the first waiter looks again, in case nobody is left to wake it. BLPOP may add 100 ms.
 local function watch_interval()
   return foreign and 200 or 1600
@@ -33,6 +36,17 @@ local function first_waiter()
     end
   end
   return known_first
+end
+
+-- On a quorum, callers stand in the queue between their rounds. Readers there keep no reader out.
+local function is_among_readers()
+  if not request.round or request.mode ~= 'shared' then return false end
+  local calls = redis.call('ZRANGE', queue_key, 0, READERS_PASSED)
+  for _, call in ipairs(calls) do
+    local waiter = read_waiter(call)
+    if waiter and waiter.mode ~= 'shared' then return false end
+  end
+  return #calls <= READERS_PASSED
 end
 
 -- Wakes one waiter at most. It wakes the next in turn when it leaves the queue.

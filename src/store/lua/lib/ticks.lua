@@ -26,9 +26,10 @@ end
 
 local function serve_tick(tick)
   local before = lock.served
+  if before and before.call == request.call then before.round, changed = request.round, true end
   if before and before.tick >= tick then return end
   if before then before.before = nil end
-  lock.served = { tick = tick, call = request.call, who = request.who, at = now, before = before }
+  lock.served = { tick = tick, call = request.call, round = request.round, who = request.who, at = now, before = before }
   lock.tick_until, changed = math.max(lock.tick_until or 0, now + TICK_MEMORY), true
 end
 
@@ -38,8 +39,11 @@ local function serve_tick_on_grant(hold)
   end
 end
 
+-- The undoing of a round may arrive late, when a later round has won and its job has run.
 local function unserve_tick()
-  if lock.served and lock.served.call == request.call then
-    lock.served, changed = lock.served.before, true
+  local served = lock.served
+  if not served or served.call ~= request.call then return end
+  if not request.round or (served.round or math.huge) <= request.round then
+    lock.served, changed = served.before, true
   end
 end
