@@ -70,11 +70,11 @@ impl Node {
     }
 
     /// WAIT covers only the writes of its own connection, so this never reconnects.
-    pub fn await_replicas(&mut self, wanted: u16, limit: &Limit) -> Result<(), Fault> {
+    pub fn await_replicas(&mut self, wanted: u16, patience: Duration, limit: &Limit) -> Result<(), Fault> {
         let mut connection =
             self.connection.take().ok_or_else(|| Fault::Unavailable("the connection was lost".into()))?;
         // A very short timeout means "for ever" to some versions.
-        let milliseconds = (limit.remaining().as_millis() as u64 / 4).max(10);
+        let milliseconds = (patience.as_millis() as u64).max(10);
         let reply = connection.query(cmd("WAIT").arg(wanted).arg(milliseconds), limit)?;
         let reached: u16 = redis::from_redis_value(reply).map_err(|_| connection::not_redis(&connection.address))?;
         if reached < wanted {

@@ -79,7 +79,10 @@ impl Server {
         Ok(match body {
             // A provisional grant is replicated with its confirmation.
             Body::Granted(grant) if round.is_some() => Attempt::Granted(grant.sent_at(sent)),
-            Body::Granted(grant) => Attempt::Granted(self.replicated(grant.sent_at(sent), limit)?),
+            // A replica that has just synced can take a second to follow, and a grant is not tried again.
+            Body::Granted(grant) => {
+                Attempt::Granted(self.replicated(grant.sent_at(sent), limit.remaining() / 2, limit)?)
+            }
             Body::Busy(busy) => Attempt::Busy(busy.at(now)),
             Body::Nested(busy) => Attempt::Nested(busy.at(now)),
             Body::Served { who, at } => Attempt::Served { by: who, ago: now.since(at) },
@@ -158,9 +161,9 @@ impl Server {
         self.read(reply)
     }
 
-    fn replicated(&mut self, grant: Grant, limit: &Limit) -> Result<Grant, Fault> {
+    fn replicated(&mut self, grant: Grant, patience: Duration, limit: &Limit) -> Result<Grant, Fault> {
         if self.options.replicas > 0 {
-            self.node.await_replicas(self.options.replicas, limit)?;
+            self.node.await_replicas(self.options.replicas, patience, limit)?;
         }
         Ok(grant)
     }
@@ -173,7 +176,10 @@ impl Server {
 
     fn as_renewal(&mut self, body: Body, sent: Moment, limit: &Limit) -> Result<Renewal, Fault> {
         Ok(match body {
-            Body::Renewed(grant) => Renewal::Renewed(self.replicated(grant.sent_at(sent), limit)?),
+            // Short, so that the cause is known by the time that a job is stopped for it.
+            Body::Renewed(grant) => {
+                Renewal::Renewed(self.replicated(grant.sent_at(sent), limit.remaining() / 4, limit)?)
+            }
             Body::Lost | Body::Restarted => Renewal::Lost(Loss::NotYours),
             Body::Evicted(eviction) => Renewal::Lost(Loss::Evicted(eviction)),
             Body::Released => Renewal::Lost(Loss::Released),

@@ -147,6 +147,18 @@ fn with_replicas_a_grant_and_a_renewal_count_only_once_they_are_copied() {
 }
 
 #[test]
+fn a_grant_gives_a_lagging_replica_half_of_the_connect_timeout() {
+    let fleet = Fleet::single();
+    let replica = Redis::start(&format!("replicaof 127.0.0.1 {}", fleet.redis().port.number));
+    await_replication(fleet.redis(), &replica);
+    let relay = Relay::to(fleet.redis());
+    fleet.call("acquire --replicas 1 --connect-timeout 1m a").via(&relay.url()).succeeds();
+    let requests = String::from_utf8(relay.take_requests()).unwrap();
+    let patience: u32 = requests.split_once("\r\nWAIT\r\n").unwrap().1.lines().nth(3).unwrap().parse().unwrap();
+    assert!((20_000..=30_000).contains(&patience), "{patience}");
+}
+
+#[test]
 fn without_a_guard_a_restart_stops_the_holder_at_its_next_renewal() {
     let mut fleet = Fleet::single();
     let job = fleet.hold("--ttl 1h a", "job");
