@@ -352,7 +352,7 @@ pub struct StatusOptions {
     #[arg(long, conflicts_with = "names")]
     pub all: bool,
     /// List only names that match, with *, ? and [...]
-    #[arg(long = "match", value_name = "GLOB", conflicts_with = "names")]
+    #[arg(long = "match", value_name = "GLOB", conflicts_with = "names", value_parser = pattern)]
     pub pattern: Option<glob::Pattern>,
     /// Print one JSON object
     #[arg(long)]
@@ -362,6 +362,11 @@ pub struct StatusOptions {
     pub quiet: bool,
     #[command(flatten)]
     pub connection: ConnectionOptions,
+}
+
+/// Shells and Redis also negate a class with `^`.
+fn pattern(text: &str) -> Result<glob::Pattern, glob::PatternError> {
+    text.replace("[^", "[!").parse()
 }
 
 #[derive(Args)]

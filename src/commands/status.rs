@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::Context;
 use crate::cli::StatusPlan;
 use crate::exit::Exit;
-use crate::lock::LockView;
+use crate::lock::{Listing, LockView};
 use crate::report::{self, json, status};
 
 pub fn status(plan: StatusPlan, context: &Context) -> Result<Exit> {
@@ -20,9 +20,9 @@ pub fn status(plan: StatusPlan, context: &Context) -> Result<Exit> {
             if json { json::status(&views, prefix) } else { status::details(&views, prefix) }
         }
         StatusPlan::List { filter, json } => {
-            let mut views = store.list(&filter, context.timeout())?;
+            let Listing { mut views, silent } = store.list(&filter, context.timeout())?;
             views.retain(|view| view.is_in_use() || filter.idle && view.has_history());
-            if json { json::status(&views, prefix) } else { status::overview(&views) }
+            if json { json::status(&views, prefix) } else { status::overview(&views, &silent) }
         }
     };
     report::print(&text).map(|()| Exit::Success)

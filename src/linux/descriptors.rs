@@ -16,11 +16,11 @@ fn null() -> io::Result<File> {
 }
 
 /// Fills closed standard descriptors, or a socket would take the place of stderr and be sent
-/// messages. The fillers close on exec, so the command finds them closed as the caller left them.
+/// messages. The fillers cannot be written, and they close on exec, so they still count as closed.
 pub fn reserve_standard() {
     let standard = [stdio::stdin(), stdio::stdout(), stdio::stderr()];
     for _ in standard.into_iter().filter(|descriptor| rustix::io::fcntl_getfd(descriptor).is_err()) {
-        let _ = null().map(IntoRawFd::into_raw_fd);
+        let _ = File::open("/dev/null").map(IntoRawFd::into_raw_fd);
     }
 }
 

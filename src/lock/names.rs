@@ -64,8 +64,18 @@ impl FromStr for LockName {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
+        if is_url_with_password(text) {
+            return Err("this is a URL with a password, not a lock name; give each server a --url of its own".into());
+        }
         checked(text, "lock name").map(Self)
     }
+}
+
+/// `--url A B C` makes B the name, and names are stored and shown.
+fn is_url_with_password(text: &str) -> bool {
+    let (scheme, rest) = text.split_once("://").unwrap_or_default();
+    ["redis", "valkey", "unix"].iter().any(|known| scheme.to_ascii_lowercase().starts_with(known))
+        && rest.rsplit_once('@').is_some_and(|(userinfo, _)| userinfo.contains(':'))
 }
 
 impl fmt::Display for LockName {

@@ -38,7 +38,7 @@ pub trait Store: Send {
     fn inspect(&mut self, names: &[LockName], timeout: Duration) -> Result<Vec<LockView>, Fault>;
 
     /// The locks that may be in use, by name. `timeout` bounds each request, not the whole.
-    fn list(&mut self, filter: &Filter, timeout: Duration) -> Result<Vec<LockView>, Fault>;
+    fn list(&mut self, filter: &Filter, timeout: Duration) -> Result<Listing, Fault>;
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -195,4 +195,10 @@ impl Filter {
     pub fn admits(&self, name: &LockName) -> bool {
         self.pattern.as_ref().is_none_or(|pattern| pattern.matches(name.as_str()))
     }
+}
+
+pub struct Listing {
+    pub views: Vec<LockView>,
+    /// The servers of a quorum that did not answer.
+    pub silent: Vec<String>,
 }

@@ -150,7 +150,7 @@ fn give_up(busy: Busy) -> Result<Taken, Fault> {
     match busy.guarded_for {
         None => Ok(Taken::Busy(busy)),
         Some(time) => Err(Fault::Unavailable(format!(
-            "Redis has just restarted, and --restart-guard bars new grants for up to {}s more; try again then, or wait with -w",
+            "Redis has just restarted, and --restart-guard bars new grants for up to {}s more; try again then, or set -w to wait that long",
             time.as_millis().div_ceil(1000)
         ))),
     }

@@ -7,7 +7,9 @@ pub mod progress;
 pub mod status;
 pub mod table;
 
+use std::fs::File;
 use std::io::{self, Write};
+use std::os::fd::AsFd;
 
 use crate::exit::Exit;
 
@@ -25,9 +27,9 @@ pub fn printable(text: &str) -> String {
     shown
 }
 
+/// Through a `File`, since `Stdout` calls a write to a closed descriptor a success.
 pub fn write_stdout(text: &str) -> io::Result<()> {
-    let mut stdout = io::stdout().lock();
-    stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush())
+    File::from(io::stdout().as_fd().try_clone_to_owned()?).write_all(text.as_bytes())
 }
 
 /// A reader that has seen enough, as `head` does, is no error.

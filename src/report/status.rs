@@ -7,7 +7,7 @@ use crate::lock::{Holder, LockView, Mode, Outcome, Prefix, Run, ServerState, Ser
 
 const NONE: &str = "-";
 
-pub fn overview(views: &[LockView]) -> String {
+pub fn overview(views: &[LockView], silent: &[String]) -> String {
     let mut page = Page::new();
     page.row(headings(["LOCK", "STATE", "HOLDER", "SINCE", "EXPIRES", "WAITERS", "LAST RUN", "MESSAGE"]));
     for view in views {
@@ -25,17 +25,12 @@ pub fn overview(views: &[LockView]) -> String {
             hold.map_or("".into(), |hold| message(&hold.who)),
         ]);
     }
-    let doubts = views
-        .iter()
-        .flat_map(|view| view.servers.iter().filter(|server| !server.agrees).map(move |server| (view, server)));
-    let mut notes: Vec<_> = doubts
-        .map(|(view, server)| match server.state {
-            ServerState::Silent => format!("{} is silent", server.server),
-            _ => format!("{} disagrees on {}", server.server, view.name),
-        })
-        .collect();
+    let mut notes: Vec<_> = silent.iter().map(|server| format!("{server} is silent")).collect();
+    for view in views {
+        let dissenters = view.servers.iter().filter(|server| !server.agrees && server.state != ServerState::Silent);
+        notes.extend(dissenters.map(|server| format!("{} disagrees on {}", server.server, view.name)));
+    }
     notes.sort();
-    notes.dedup();
     if !notes.is_empty() {
         page.gap();
         notes.into_iter().for_each(|note| page.row([Cell(BAD, note)]));

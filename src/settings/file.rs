@@ -51,6 +51,12 @@ pub fn locate(flag: Option<PathBuf>) -> Setting<Option<PathBuf>> {
 pub fn read_text(path: &Path, what: &str) -> Result<String, Fault> {
     let failed =
         |why: &dyn std::fmt::Display| invalid(format_args!("cannot read the {what} {}: {why}", path.display()));
+    if path.to_string_lossy().contains("://") {
+        // Not quoted, since it may have a password.
+        return Err(invalid(format_args!(
+            "the {what} must be a path, and this is a URL; a server is named with --url"
+        )));
+    }
     let mut bytes = Vec::new();
     File::open(path)
         .and_then(|file| file.take(LARGEST_FILE + 1).read_to_end(&mut bytes))

@@ -5,6 +5,7 @@ mod file;
 mod secret;
 mod url;
 
+use std::cell::LazyCell;
 use std::path::PathBuf;
 use std::time::Duration;
 use std::{env, fmt};
@@ -57,7 +58,8 @@ pub struct Settings {
     /// One server, or the three or more of a quorum.
     pub endpoints: Setting<Vec<Endpoint>>,
     pub prefix: Setting<Prefix>,
-    pub password_is_in_url: bool,
+    /// For each endpoint: whether the password in use is that of its URL.
+    pub password_is_in_url: Vec<bool>,
     pub password: Setting<Option<Password>>,
     pub sentinel_password: Setting<Option<Password>>,
     pub tls_ca: Setting<Option<PathBuf>>,
@@ -163,12 +165,12 @@ impl Settings {
     }
 }
 
-/// Also says whether the password of a URL is in use. It is, unless a stronger source has one.
+/// Also says whether the password of each URL is in use. It is, unless a stronger source has one.
 fn endpoints(
     urls: &Setting<Vec<String>>,
     password: &Setting<Option<Password>>,
     sentinel_password: &Setting<Option<Password>>,
-) -> Result<(Vec<Endpoint>, bool), Fault> {
+) -> Result<(Vec<Endpoint>, Vec<bool>), Fault> {
     match urls.value.len() {
         0 => {
             return Err(invalid(
@@ -182,9 +184,11 @@ fn endpoints(
             ));
         }
     }
+    // A file is read only if it is needed, since the fleet's may be closed to this user, and only
+    // once, since it may be a pipe.
     let read = |password: &Setting<Option<Password>>| password.value.as_ref().map(Password::read).transpose();
-    let (secret, sentinel_secret) = (read(password)?, read(sentinel_password)?);
-    let (mut endpoints, mut password_is_in_url) = (Vec::<Endpoint>::new(), false);
+    let (secret, sentinel_secret) = (LazyCell::new(|| read(password)), LazyCell::new(|| read(sentinel_password)));
+    let (mut endpoints, mut password_is_in_url) = (Vec::<Endpoint>::new(), Vec::new());
     for (index, url) in urls.value.iter().enumerate() {
         // The URL itself is never shown: a mistyped one can have its password anywhere.
         let flawed = |flaw: &str| {
@@ -192,18 +196,18 @@ fn endpoints(
             invalid(format_args!("{which} from {} {flaw}", urls.source.describe("--url", "REDFLOCK_URL")))
         };
         let mut endpoint = Endpoint::parse(url).map_err(|flaw| flawed(&flaw))?;
-        if password.source < urls.source || endpoint.credentials.password.is_none() {
-            endpoint.credentials.password.clone_from(&secret);
-        } else {
-            password_is_in_url = true;
+        let uses_own = endpoint.credentials.password.is_some() && urls.source <= password.source;
+        if !uses_own {
+            endpoint.credentials.password = secret.clone()?;
         }
+        password_is_in_url.push(uses_own);
         if endpoint.credentials.user.is_some() && endpoint.credentials.password.is_none() {
             return Err(flawed(
                 "has a user name and no password; write redis://:PASSWORD@HOST or redis://USER:PASSWORD@HOST, or set REDFLOCK_PASSWORD",
             ));
         }
         if let Route::Sentinel { credentials, .. } = &mut endpoint.route {
-            credentials.password.clone_from(&sentinel_secret);
+            credentials.password = sentinel_secret.clone()?;
         }
         if endpoints.iter().any(|other| other.route == endpoint.route) {
             return Err(flawed("names the same server as an earlier one; a quorum needs independent servers"));

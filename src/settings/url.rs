@@ -42,9 +42,14 @@ pub struct Endpoint {
 impl Endpoint {
     /// The error completes the sentence "the URL ...".
     pub fn parse(text: &str) -> Result<Self, String> {
-        let text = text.trim();
+        let text = text.trim_start_matches('\u{feff}').trim();
         let (scheme, rest) = text.split_once("://").unwrap_or(("redis", text));
         let scheme = scheme.to_ascii_lowercase().replace("valkey", "redis");
+        // All but the last would pass for its password.
+        let later = rest.to_ascii_lowercase().replace("valkey", "redis");
+        if ["redis://", "rediss://", "unix://"].iter().any(|start| later.contains(start)) {
+            return Err("is several URLs in one; repeat --url, or put spaces between them in REDFLOCK_URL".into());
+        }
         let (base, topology) = scheme.split_once('+').unwrap_or((&scheme, ""));
         // Split off by hand, at the last @: a URL parser ends the password at a bare / # or ?, and
         // takes what came before for the host. Nor does it know lists of hosts.
@@ -172,6 +177,7 @@ mod tests {
         for (typed, meant) in [
             ("h", "redis://h:6379"),
             (" h:7000\r\n", "redis://h:7000"),
+            ("\u{feff}redis://h", "redis://h:6379"),
             ("REDIS://Host.Example/", "redis://host.example:6379"),
             ("valkeys://u:p@h:1/3", "rediss://h:1/3"),
             ("redis://h?db=2", "redis://h:6379/2"),
@@ -198,6 +204,8 @@ mod tests {
             "redis://h:0",
             "redis://h:70000",
             "redis://a,b",
+            "redis://:SECRET@a,redis://:SECRET@b,redis://:SECRET@c",
+            "valkeys://:SECRET@a VALKEYS://:SECRET@b",
             "redis://h/1/2",
             "redis://h/1?db=2",
             "redis://h#SECRET",

@@ -12,9 +12,9 @@ use crate::lock::{Fault, Limit, Moment, Prefix};
 const COMMANDS: &str = "+eval +evalsha +time +get +set +del +pttl +pexpireat +hget +hmget +hset +hdel +hvals +zadd +zrem +zcard \
     +zrange +zrangebyscore +zrank +zscore +rpush +blpop +scan +hello +select +info +wait +asking +cluster|slots";
 
-/// All that an ACL user needs.
+/// All that an ACL user needs. A rule cannot have a space in it.
 pub fn acl_rules(prefix: &Prefix) -> String {
-    format!("~{}* {COMMANDS}", keys::escaped(prefix.as_str()))
+    format!("~{}* {COMMANDS}", keys::escaped(prefix.as_str()).replace(' ', "?"))
 }
 
 pub struct Facts {
@@ -33,13 +33,15 @@ pub struct Facts {
 }
 
 impl Facts {
-    /// Fails where the user may not do what a scratch lock does not show: list locks, or guard restarts.
+    /// Fails where the user may not do what a scratch lock does not show: list locks, send a
+    /// script that the server has forgotten, or guard restarts.
     pub(super) fn gather(node: &mut Node, options: &Options, timeout: Duration) -> Result<Self, Fault> {
         let hello = node.hello(&Limit::within(timeout))?;
         let started = Moment::now();
         node.hello(&Limit::within(timeout))?;
         let (latency, address) = (started.elapsed(), node.describe());
         node.query(cmd("SCAN").arg(0).arg("COUNT").arg(1), &Limit::within(timeout))?;
+        node.query(cmd("EVAL").arg("return 1").arg(0), &Limit::within(timeout))?;
         if !options.restart_guard.is_zero() {
             node.query(cmd("INFO").arg("server"), &Limit::within(timeout))?;
         }

@@ -286,7 +286,7 @@ impl Store for Server {
         listing::inspect(self, names, timeout)
     }
 
-    fn list(&mut self, filter: &Filter, timeout: Duration) -> Result<Vec<LockView>, Fault> {
-        listing::list(self, filter, timeout)
+    fn list(&mut self, filter: &Filter, timeout: Duration) -> Result<Listing, Fault> {
+        Ok(Listing { views: listing::list(self, filter, timeout)?, silent: Vec::new() })
     }
 }

@@ -51,7 +51,7 @@ fn what_the_acl_hides_is_unknown_and_what_it_breaks_is_77_with_the_line_to_use()
     let doctor = || fleet.call("doctor").via(&fleet.url.replace("://", "://me:pw@"));
     has_row(&doctor().succeeds(), &["unknown", "eviction"]);
     doctor().args(["--restart-guard", "30s"]).exits(77);
-    for command in ["blpop", "scan", "hvals", "pttl", "rpush"] {
+    for command in ["blpop", "eval", "scan", "hvals", "pttl", "rpush"] {
         fleet.redis().run(&format!("ACL SETUSER me +@all -{command}"));
         doctor().exits(77).prints("Locks cannot work").prints(documented_acl().split_once("PASSWORD ").unwrap().1);
     }
@@ -65,4 +65,22 @@ fn a_quorum_is_fit_with_a_minority_down_and_a_twin_is_named() {
     let twins =
         format!("{} redis://localhost:{}/1 {}", fleet.redis().url(), fleet.redis().port.number, fleet.servers[2].url());
     fleet.call("doctor").via(&twins).exits(78).prints("the same server as");
+}
+
+#[test]
+fn only_a_url_with_a_password_is_said_to_have_one() {
+    let fleet = Fleet::quorum(3);
+    let report = fleet.call("doctor").via(&fleet.url.replacen("://", "://:s3cret@", 1)).finish().hides("s3cret");
+    assert_eq!(report.stdout.matches("with a password").count(), 1, "{report:?}");
+    has_row(&report, &["password", "none", "default"]);
+}
+
+#[test]
+fn the_suggested_acl_line_works_for_a_prefix_with_a_space() {
+    let fleet = Fleet::single_with("user me on >pw +hello");
+    let doctor = || fleet.call("doctor --prefix").arg("my locks:").via(&fleet.url.replace("://", "://me:pw@"));
+    let report = doctor().exits(77).stdout;
+    let fix = report.lines().find_map(|line| line.split_once("fix: ACL SETUSER NAME ")).unwrap().1;
+    fleet.redis().run(&format!("ACL SETUSER me {fix}"));
+    doctor().succeeds();
 }

@@ -206,8 +206,10 @@ fn a_newer_format_is_refused_and_left_alone() {
 #[test]
 fn a_token_that_cannot_be_printed_is_given_back() {
     let fleet = Fleet::single();
-    fleet.bash("redflock acquire a >/dev/full").exits(74).says("given back");
-    assert!(!fleet.is_held("a"));
+    for stdout in [">/dev/full", ">&-", "1</dev/null"] {
+        fleet.bash(&format!("redflock acquire a {stdout}")).exits(74).says("given back");
+        assert!(!fleet.is_held("a"));
+    }
 }
 
 #[test]

@@ -127,9 +127,20 @@ fn a_server_that_missed_a_release_is_overruled_and_mended() {
 fn status_names_silent_servers() {
     let fleet = Fleet::quorum(3);
     fleet.servers[2].freeze();
+    let note = format!("{} is silent", fleet.servers[2].url());
+    fleet.call("status").succeeds().prints(&note);
     fleet.acquire("a");
     assert_eq!(fleet.column("a", "servers", "state"), ["held", "held", "silent"]);
-    fleet.call("status").succeeds().prints(&format!("{} is silent", fleet.servers[2].url()));
+    fleet.call("status").succeeds().prints(&note);
+}
+
+#[test]
+fn with_a_majority_dead_a_server_that_was_not_waited_for_is_not_blamed() {
+    let mut fleet = Fleet::quorum(3);
+    fleet.servers[0].freeze();
+    fleet.servers[1..].iter_mut().for_each(Redis::kill);
+    let [slow, dead, other] = [0, 1, 2].map(|index| fleet.servers[index].url());
+    fleet.call("status --connect-timeout 20s a").exits(69).says(&dead).says(&other).hides(&slow);
 }
 
 #[test]

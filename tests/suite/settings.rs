@@ -88,3 +88,15 @@ fn a_bad_file_gets_a_message_that_names_the_cause_and_quotes_no_password() {
     }
     fleet.call("run --config /dev/zero a true").exits(78).says("larger than 1 MiB");
 }
+
+#[test]
+fn a_password_file_is_read_only_if_it_is_needed_and_only_once() {
+    let fleet = Fleet::single_with("requirepass s3cret");
+    fleet.write("my.toml", "password_file = 'missing'\nsentinel_password_file = 'missing'");
+    fleet.call("run --config my.toml a true").via(&fleet.url.replace("://", "://:s3cret@")).succeeds();
+    fleet.call("run --config my.toml a true").exits(78).says("missing");
+
+    let quorum = Fleet::quorum(3);
+    quorum.servers.iter().for_each(|server| server.run("CONFIG SET requirepass s3cret"));
+    quorum.bash("redflock run --password-file <(echo s3cret) a true").succeeds();
+}

@@ -49,6 +49,7 @@ fn the_list_has_locks_in_use_and_with_all_idle_ones() {
     }
     assert_eq!(listed(&fleet, ""), ["/var/lock/x", "deploy-db", "deploy-web"]);
     assert_eq!(listed(&fleet, "--all --match [fi]*"), ["idle"]);
+    assert_eq!(listed(&fleet, "--match [^d]*"), ["/var/lock/x"]);
     assert_eq!(listed(&fleet, "--match *x"), ["/var/lock/x"]);
     assert_eq!(listed(&fleet, "idle unheard-of"), ["idle", "unheard-of"]);
     fleet.call("status unheard-of").succeeds().prints("nothing is on record");

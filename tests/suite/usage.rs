@@ -57,6 +57,7 @@ fn bad_input_names_its_cause_and_opens_no_connection() {
         ("run --url $REDFLOCK_URL/one a true", 78, "database number"),
         ("--url $REDFLOCK_URL run --url $REDFLOCK_URL/1 a true", 78, "two URLs"),
         ("run --url=$REDFLOCK_URL/{0,1,2} a true", 78, "same server"),
+        ("run --url $REDFLOCK_URL,$REDFLOCK_URL a true", 78, "several URLs"),
         ("run --config missing.toml a true", 78, "missing.toml"),
         ("run --password-file missing a true", 78, "password file missing"),
         ("run --tls-ca ca.pem a true", 78, "rediss://"),
@@ -89,4 +90,24 @@ fn text_stays_text_in_lua_and_in_key_patterns() {
         (1, &odd.into(), &odd.into())
     );
     fleet.call("release --prefix p[1]*").args([odd, odd]).succeeds();
+}
+
+#[test]
+fn a_url_in_the_wrong_place_does_not_give_its_password_away() {
+    let fleet = Fleet::single();
+    let url = fleet.url.replace("://", "://:s3cret@");
+    for (words, code) in [("status", 64), ("acquire", 64), ("status --config", 78), ("status --password-file", 78)] {
+        fleet.call(words).arg(&url).exits(code).says("--url").hides("s3cret");
+    }
+    fleet.call("run").args([&fleet.url, "true"]).succeeds();
+}
+
+#[test]
+fn a_suggested_command_can_be_pasted() {
+    let fleet = Fleet::single();
+    for name in ["it's $a b", "-a"] {
+        let refusal = fleet.call("release --").args([name, "t"]).exits(1).stderr;
+        let status = fleet.bash(refusal.split('`').nth(1).unwrap()).succeeds().stdout;
+        assert_eq!(status.lines().next(), Some(name));
+    }
 }

@@ -27,10 +27,11 @@ pub fn describe(settings: &Settings, page: &mut Page) {
 
     let Settings { endpoints, .. } = settings;
     row("config", path(&settings.file, "none"), &settings.file.source);
-    let login = if settings.password_is_in_url { " with a password" } else { "" };
-    endpoints.value.iter().for_each(|endpoint| row("url", format!("{endpoint}{login}"), &endpoints.source));
+    for (endpoint, has_password) in endpoints.value.iter().zip(&settings.password_is_in_url) {
+        row("url", format!("{endpoint}{}", if *has_password { " with a password" } else { "" }), &endpoints.source);
+    }
     row("prefix", format!("{:?}", settings.prefix.value.as_str()), &settings.prefix.source);
-    if !settings.password_is_in_url {
+    if settings.password_is_in_url.contains(&false) {
         row("password", password(&settings.password), &settings.password.source);
     }
     if endpoints.value.iter().any(|endpoint| matches!(endpoint.route, Route::Sentinel { .. })) {

@@ -213,7 +213,11 @@ impl<T> Answers<T> {
         if let Some(refusal) = faults().find(|fault| !matches!(fault, Fault::Unavailable(_))) {
             return refusal.clone();
         }
-        let missing: Vec<_> = self.by_server().filter(|(_, answer)| answer.is_none()).map(|(name, _)| name).collect();
+        // If the failures alone rule out a majority, the other servers were not waited for.
+        let failures_decide = self.slots.len() - faults().count() < self.majority();
+        let is_missing = |slot: &Option<Result<T, Fault>>| slot.as_ref().map_or(!failures_decide, Result::is_err);
+        let missing: Vec<_> =
+            self.names.iter().zip(&self.slots).filter(|(_, slot)| is_missing(slot)).map(|(name, _)| &**name).collect();
         let example = faults().next().map(|fault| format!(" ({fault})")).unwrap_or_default();
         Fault::Unavailable(if missing.is_empty() {
             "the quorum's servers disagree; `redflock status NAME` shows how".into()

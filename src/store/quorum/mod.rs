@@ -95,10 +95,11 @@ impl Quorum {
     fn read(
         &mut self,
         request: impl Fn(&mut Server) -> Result<Vec<LockView>, Fault> + Send + Sync + 'static,
-    ) -> Result<Vec<LockView>, Fault> {
+    ) -> Result<Listing, Fault> {
         let answers =
             self.fanout.ask(&Limit::within(ALL_THE_TIME), SOME_TIME, move |_, server, _| request(server), |_| false)?;
-        Ok(merge::views(&answers))
+        let silent = answers.by_server().filter(|(_, answer)| answer.is_none()).map(|(name, _)| name.into()).collect();
+        Ok(Listing { views: merge::views(&answers), silent })
     }
 }
 
@@ -182,7 +183,7 @@ impl Store for Quorum {
 
     fn inspect(&mut self, names: &[LockName], timeout: Duration) -> Result<Vec<LockView>, Fault> {
         let asked = names.to_vec();
-        let views = self.read(move |server| server.inspect(&asked, timeout))?;
+        let views = self.read(move |server| server.inspect(&asked, timeout))?.views;
         Ok(names
             .iter()
             .filter_map(|name| views.binary_search_by(|view| view.name.cmp(name)).ok())
@@ -190,8 +191,8 @@ impl Store for Quorum {
             .collect())
     }
 
-    fn list(&mut self, filter: &Filter, timeout: Duration) -> Result<Vec<LockView>, Fault> {
+    fn list(&mut self, filter: &Filter, timeout: Duration) -> Result<Listing, Fault> {
         let filter = filter.clone();
-        self.read(move |server| server.list(&filter, timeout))
+        self.read(move |server| Ok(server.list(&filter, timeout)?.views))
     }
 }
