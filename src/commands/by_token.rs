@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::Context;
 use crate::exit::Exit;
-use crate::lock::{ByToken, Lease, LockName, Release, Renewal};
+use crate::lock::{ByToken, Fault, Lease, LockName, Loss, Release, Renewal};
 
 pub fn release(order: &ByToken, context: &Context) -> Result<Exit> {
     let (mut store, ByToken { name, call, .. }) = (context.backend.open(), order);
@@ -22,11 +22,16 @@ pub fn release(order: &ByToken, context: &Context) -> Result<Exit> {
 
 pub fn renew(order: &ByToken, lease: Option<Lease>, context: &Context) -> Result<Exit> {
     let mut store = context.backend.open();
-    if let Renewal::Renewed(_) = store.renew_token(order, lease, &context.limit())? {
-        return Ok(Exit::Success);
-    }
+    let Renewal::Lost(loss) = store.renew_token(order, lease, &context.limit())? else { return Ok(Exit::Success) };
     store.seal(&order.name, &order.call, &context.limit())?;
-    Err(Exit::No.because(not_holder(&order.name)))
+    Err(match loss {
+        Loss::Doubted => Fault::Unavailable(format!(
+            "Redis has just restarted, and until --restart-guard has passed it cannot tell whether that token still holds {}; stop the work, and acquire it again",
+            order.name
+        ))
+        .into(),
+        _ => Exit::No.because(not_holder(&order.name)),
+    })
 }
 
 fn not_holder(name: &LockName) -> String {

@@ -44,7 +44,7 @@ impl Keeper {
                     Ok(Renewal::Lost(loss)) => {
                         match loss {
                             Loss::Released => {}
-                            Loss::NotYours => stop(Reason::Lost),
+                            Loss::NotYours | Loss::Doubted => stop(Reason::Lost),
                             Loss::Evicted(eviction) => stop(Reason::Evicted(eviction)),
                         }
                         return false;

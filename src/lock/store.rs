@@ -130,6 +130,8 @@ pub enum Renewal {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Loss {
     NotYours,
+    /// A restarted server has the hold from before, and cannot tell whether it ended since.
+    Doubted,
     Evicted(Eviction),
     /// Its owner released it by token.
     Released,

@@ -63,8 +63,12 @@ pub fn take(
         if let Err(Fault::Unavailable(_)) = withdrawn {
             watcher.left_in_doubt();
         }
-    } else if claim.kind == Kind::Plain && store.seal(&claim.name, &claim.call, &Limit::within(timeout)).is_err() {
-        watcher.left_in_doubt();
+    } else if claim.kind == Kind::Plain {
+        // The lease is running, and the caller must get some of it.
+        let limit = Limit::within(timeout.min(claim.lease.length() / 3));
+        if store.seal(&claim.name, &claim.call, &limit).is_err() {
+            watcher.left_in_doubt();
+        }
     }
     taken
 }

@@ -32,7 +32,7 @@ pub struct Server {
     trace: Trace,
 }
 
-/// What the call's last answered request left on the server.
+/// What the call's answered requests left on the server.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Trace {
     /// Another process made the requests.
@@ -73,6 +73,8 @@ impl Server {
         let (now, body) = self.run(&self.for_claim(requests::ACQUIRE, claim, fields), limit)?;
         self.trace = match body {
             Body::Granted(_) => Trace::Grant,
+            // An earlier grant that lapsed unused has left its tick served.
+            _ if self.trace == Trace::Grant && claim.tick.is_some() => Trace::Grant,
             Body::Busy(_) if turn.may_queue => Trace::Place,
             _ => Trace::Nothing,
         };
@@ -255,11 +257,7 @@ impl Store for Server {
         let script = self.invocation(requests::RENEW_TOKEN, keys, [requests::by_token(order), ttl]);
         let sent = Moment::now();
         match self.run(&script, limit)?.1 {
-            // In a quorum, the other servers can vouch for it.
-            Body::Restarted if self.offered_identity.is_none() => Err(Fault::Unavailable(format!(
-                "Redis has just restarted, and until --restart-guard has passed it cannot tell whether that token still holds {}; stop the work, and acquire it again",
-                order.name
-            ))),
+            Body::Restarted => Ok(Renewal::Lost(Loss::Doubted)),
             body => self.as_renewal(body, sent, limit),
         }
     }

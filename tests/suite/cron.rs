@@ -110,3 +110,26 @@ fn a_tick_from_a_clock_that_was_since_set_back_skips_nothing() {
     fleet.call("run --once-within 1m a").sh("log ran").succeeds();
     assert_eq!(fleet.log(), ["ran"]);
 }
+
+#[test]
+fn a_call_whose_grant_lapsed_unused_and_that_is_then_busy_serves_no_tick() {
+    let fleet = Fleet::single();
+    fleet.call("run scripts-loaded true").succeeds();
+    let relay = Relay::to(fleet.redis());
+    fleet.redis().freeze();
+    let slow = fleet.call("run -n --ttl 1s --connect-timeout 1m --once-within 1h a").sh("log slow");
+    let slow = slow.via(&relay.url()).start();
+    wait_until("the request", || relay.round_trips() == 1);
+    let processes = [slow.pid(), slow.inner_pid()];
+    processes.into_iter().for_each(|pid| signal(pid, Signal::STOP));
+    wait_until("the call to stop", || processes.into_iter().all(|pid| state_of(pid) == Some('T')));
+    fleet.redis().thaw();
+    wait_until("the grant", || fleet.redis().has("lock:{lock:a}:state"));
+    fleet.call("acquire --token t a").succeeds();
+    processes.into_iter().rev().for_each(|pid| signal(pid, Signal::CONT));
+    slow.exits(1);
+
+    fleet.call("release a t").succeeds();
+    fleet.call("run --once-within 1h a").sh("log next").succeeds();
+    assert_eq!(fleet.log(), ["next"]);
+}

@@ -98,3 +98,13 @@ fn the_undoing_of_a_failed_round_leaves_the_tick_that_a_later_round_served() {
     fleet.call("run --once-within 1h a").sh("log second").succeeds();
     assert_eq!(fleet.log(), ["first"]);
 }
+
+#[test]
+fn a_silent_seal_does_not_use_up_the_lease_that_acquire_hands_out() {
+    let fleet = Fleet::single();
+    let relay = Relay::to(fleet.redis());
+    relay.lose_reply_to("EVAL", Loss::Closed);
+    relay.lose_reply_to("sealed", Loss::Silent);
+    fleet.call("acquire --ttl 9s --connect-timeout 40s a").via(&relay.url()).succeeds();
+    assert!(relay.lost_replies() == 2 && fleet.is_held("a"));
+}

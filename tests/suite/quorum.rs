@@ -231,3 +231,41 @@ fn with_a_guard_a_majority_vouches_for_a_plain_hold_on_a_server_that_restarted_f
         renew().via(&fleet.servers[0].url()).finish().code() == 0
     });
 }
+
+#[test]
+fn with_a_guard_a_plain_hold_that_no_majority_vouches_for_is_in_doubt_and_not_called_lost() {
+    let mut fleet = Fleet::quorum(3);
+    fleet.acquire("--token t a");
+    await_lock_on_all(&fleet);
+    for server in &mut fleet.servers[1..] {
+        server.run("SAVE");
+        server.restart();
+    }
+    fleet.call("renew --restart-guard 1h a t").exits(69).says("--restart-guard");
+}
+
+#[test]
+fn with_a_guard_a_plain_hold_lives_through_a_rolling_restart_with_renew_in_between() {
+    let mut fleet = Fleet::quorum(3);
+    // Uptime comes in whole seconds, so what happens in the first two may seem older than the start.
+    fleet.servers.iter().for_each(|server| server.await_uptime(3));
+    fleet.acquire("--token t a");
+    await_lock_on_all(&fleet);
+    for index in 0..3 {
+        fleet.servers[index].restart();
+        wait_until("the hold to be put back", || {
+            fleet.call("renew --restart-guard 1h a t").succeeds();
+            fleet.servers[index].has("lock:a")
+        });
+    }
+}
+
+#[test]
+fn acquire_stays_for_a_server_that_is_merely_slower() {
+    let fleet = Fleet::quorum(3);
+    let links: Vec<_> = fleet.servers.iter().map(Relay::to).collect();
+    links.iter().zip([150, 150, 350]).for_each(|(link, delay)| link.delay(std::time::Duration::from_millis(delay)));
+    let urls = links.iter().map(Relay::url).collect::<Vec<_>>().join(" ");
+    fleet.call("acquire --connect-timeout 1m a").via(&urls).succeeds();
+    assert!(fleet.servers[2].query::<i64>("PTTL lock:a") > 3_000_000);
+}

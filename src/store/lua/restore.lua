@@ -49,7 +49,7 @@ elseif hold.evicted or hold.fence ~= valid.fence then
 end
 
 local member = enter(hold, request.member_kind, request.ttl or hold.ttl)
-hold.vouched = now
+hold.vouched, hold.restored_on = now, request.guard and run_id() or nil
 hold_at_least(hold)
 save_hold(request.granted, hold)
 return finish('renewed', describe_grant(request.granted, hold, member))

@@ -125,6 +125,18 @@ impl Fanout {
         }
     }
 
+    /// For a request that most servers need not be sent, so that its speed says nothing about theirs.
+    pub fn tidy(
+        &mut self,
+        limit: &Limit,
+        request: impl Fn(&mut Server, &Limit) -> Result<(), Fault> + Send + Sync + 'static,
+    ) -> Result<(), Fault> {
+        let pace = self.pace;
+        let answers = self.ask(limit, Duration::ZERO, move |_, server, limit| request(server, limit), |_| true);
+        self.pace = self.pace.max(pace);
+        answers.map(drop)
+    }
+
     fn await_progress(&self, limit: &Limit) -> Result<(), Fault> {
         let bell = self.bell.as_ref().ok_or_else(|| Fault::Unavailable("out of file descriptors".into()))?;
         limit.wait_for(bell.as_fd(), PollFlags::IN)?;

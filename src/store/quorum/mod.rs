@@ -55,7 +55,7 @@ impl Quorum {
         let (marks, sent) = (lacks_it.clone(), Moment::now());
         let request = move |index: usize, server: &mut Server, limit: &Limit| {
             renew(server, limit).inspect(|renewal| {
-                marks[index].store(matches!(renewal, Renewal::Lost(Loss::NotYours)), Ordering::SeqCst)
+                marks[index].store(matches!(renewal, Renewal::Lost(Loss::NotYours | Loss::Doubted)), Ordering::SeqCst)
             })
         };
         let answers = self.fanout.ask(limit, patience, request, |answers| judge_renewal(answers).is_some())?;
@@ -112,8 +112,10 @@ fn judge_renewal(answers: &Answers<Renewal>) -> Option<Renewal> {
         ended.cloned()
     } else if grants().count() >= answers.majority() {
         grants().max_by_key(|grant| grant.fence).cloned().map(Renewal::Renewed)
+    } else if answers.is_veto(|answer| matches!(answer, Renewal::Lost(Loss::NotYours))) {
+        Some(Renewal::Lost(Loss::NotYours))
     } else {
-        answers.is_veto(|answer| matches!(answer, Renewal::Lost(_))).then_some(Renewal::Lost(Loss::NotYours))
+        answers.is_veto(|answer| matches!(answer, Renewal::Lost(_))).then_some(Renewal::Lost(Loss::Doubted))
     }
 }
 
@@ -128,16 +130,12 @@ impl Store for Quorum {
 
     fn withdraw(&mut self, claim: &Claim, limit: &Limit) -> Result<(), Fault> {
         let claim = claim.clone();
-        self.fanout
-            .ask(limit, Duration::ZERO, move |_, server, limit| server.withdraw(&claim, limit), |_| true)
-            .map(drop)
+        self.fanout.tidy(limit, move |server, limit| server.withdraw(&claim, limit))
     }
 
     fn seal(&mut self, name: &LockName, call: &CallId, limit: &Limit) -> Result<(), Fault> {
         let (name, call) = (name.clone(), call.clone());
-        self.fanout
-            .ask(limit, Duration::ZERO, move |_, server, limit| server.seal(&name, &call, limit), |_| true)
-            .map(drop)
+        self.fanout.tidy(limit, move |server, limit| server.seal(&name, &call, limit))
     }
 
     fn renew(&mut self, claim: &Claim, valid: Option<&Grant>, limit: &Limit) -> Result<Renewal, Fault> {

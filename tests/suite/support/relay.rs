@@ -1,5 +1,6 @@
 //! A link to a server that can be cut, delayed and healed, and that can lose a reply.
 
+use std::collections::VecDeque;
 use std::io::{Read, Write};
 use std::net::{Shutdown, TcpStream};
 use std::sync::{Arc, Mutex, MutexGuard, mpsc};
@@ -21,8 +22,8 @@ struct State {
     cut: bool,
     closed: bool,
     delay: Duration,
-    /// How to lose the reply to the next request that contains this text.
-    trap: Option<(String, Loss)>,
+    /// How to lose the reply to the next request that contains a text, one after the other.
+    traps: VecDeque<(String, Loss)>,
     lost_replies: usize,
     connections: usize,
     round_trips: usize,
@@ -77,7 +78,7 @@ impl Relay {
 
     /// The server acts on the next request that contains `text`, and its reply is lost.
     pub fn lose_reply_to(&self, text: &str, loss: Loss) {
-        self.state().trap = Some((text.into(), loss));
+        self.state().traps.push_back((text.into(), loss));
     }
 
     pub fn lost_replies(&self) -> usize {
@@ -129,8 +130,9 @@ fn carry(from: &TcpStream, to: &TcpStream, is_request: bool, state: &Arc<Mutex<S
             if is_request {
                 state.round_trips += usize::from(!std::mem::replace(&mut link.awaits_reply, true));
                 state.requests.extend(bytes);
-                let trap = state.trap.take_if(|(text, _)| String::from_utf8_lossy(bytes).contains(&**text));
-                link.doomed = link.doomed.or(trap.map(|(_, loss)| loss));
+                if state.traps.front().is_some_and(|(text, _)| String::from_utf8_lossy(bytes).contains(text)) {
+                    link.doomed = link.doomed.or(state.traps.pop_front().map(|(_, loss)| loss));
+                }
             } else {
                 link.awaits_reply = false;
                 // After NOSCRIPT the server has not acted yet.

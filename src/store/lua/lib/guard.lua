@@ -7,9 +7,15 @@ local function guard_remaining()
   return remaining > 0 and remaining or nil
 end
 
+local function run_id()
+  return string.match(redis.call('INFO', 'server'), 'run_id:(%x+)')
+end
+
 -- The same, for a hold that no process has vouched for since the restart. It may have come back
 -- from an old snapshot, after its release and while its successor still runs.
 local function doubted_for(hold)
   local remaining = guard_remaining()
-  return remaining and (hold.vouched or hold.at) < now - (request.guard - remaining) and remaining or nil
+  -- Uptime is too coarse to tell that a hold put back in the first two seconds is newer than the start.
+  if not remaining or hold.restored_on == run_id() then return nil end
+  return (hold.vouched or hold.at) < now - (request.guard - remaining) and remaining or nil
 end
