@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::Context;
 use crate::exit::Exit;
 use crate::lock::{ByToken, Fault, Lease, LockName, Loss, Release, Renewal};
+use crate::report::lines;
 
 pub fn release(order: &ByToken, context: &Context) -> Result<Exit> {
     let (mut store, ByToken { name, call, .. }) = (context.backend.open(), order);
@@ -36,7 +37,7 @@ pub fn renew(order: &ByToken, lease: Option<Lease>, context: &Context) -> Result
 
 fn not_holder(name: &LockName) -> String {
     format!(
-        "that token does not hold {name}: it was released or evicted, or its lease ended; see `redflock status {}`",
-        name.as_argument()
+        "that token does not hold {name}: it was released or evicted, or its lease ended; {}",
+        lines::see_status(name)
     )
 }

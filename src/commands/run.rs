@@ -130,8 +130,8 @@ fn release(held: &Held, verdict: &Verdict) {
         Ok(Release::Released) => console::step(format_args!("released {name}")),
         _ if known_lost => {}
         Ok(_) => console::say(format_args!(
-            "warning: lock {name} was lost before the job ended, so another may have overlapped it; see `redflock status {}`",
-            name.as_argument()
+            "warning: lock {name} was lost before the job ended, so another may have overlapped it; {}",
+            lines::see_status(name)
         )),
         Err(fault) => taking::warn_unreleased(held, &fault),
     }

@@ -81,15 +81,13 @@ pub fn take(taking: &Taking, context: &Context, inbox: &Inbox) -> Result<Control
         }
         Ok(Taken::Gone) if claim.must_join => {
             return Err(Exit::Lost.because(format_args!(
-                "that token no longer holds {name}, so nothing was run; see `redflock status {}`, and acquire it again",
-                name.as_argument()
+                "that token no longer holds {name}, so nothing was run; {}, and acquire it again",
+                lines::see_status(name)
             )));
         }
         Ok(Taken::Gone) => {
-            return Err(Exit::Lost.because(format_args!(
-                "{name} was granted and at once taken away; see `redflock status {}`",
-                name.as_argument()
-            )));
+            return Err(Exit::Lost
+                .because(format_args!("{name} was granted and at once taken away; {}", lines::see_status(name))));
         }
         Ok(Taken::Mismatch(held)) => {
             return Err(Exit::Usage.because(format_args!(

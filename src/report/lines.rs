@@ -4,6 +4,10 @@ use crate::duration::rough;
 use crate::job::{Notice, Reason};
 use crate::lock::{Busy, Eviction, Holder, LockName, Who};
 
+pub fn see_status(name: &LockName) -> String {
+    format!("see `redflock status {}`", name.as_argument())
+}
+
 fn process(who: &Who) -> String {
     match &who.program {
         Some(program) => format!("{who} (pid {}, {program})", who.pid),

@@ -49,8 +49,8 @@ impl Watcher for Progress<'_> {
         let tick =
             if tick.is_some_and(|rule| !rule.until_success) { ", and this tick may count as served" } else { "" };
         console::say(format_args!(
-            "warning: a request went unanswered, so {name} may stay locked for up to {time}{tick}; see `redflock status {}`",
-            name.as_argument()
+            "warning: a request went unanswered, so {name} may stay locked for up to {time}{tick}; {}",
+            lines::see_status(name)
         ));
     }
 

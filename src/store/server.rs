@@ -182,7 +182,8 @@ impl Server {
             Body::Renewed(grant) => {
                 Renewal::Renewed(self.replicated(grant.sent_at(sent), limit.remaining() / 4, limit)?)
             }
-            Body::Lost | Body::Restarted => Renewal::Lost(Loss::NotYours),
+            Body::Lost => Renewal::Lost(Loss::NotYours),
+            Body::Restarted => Renewal::Lost(Loss::Doubted),
             Body::Evicted(eviction) => Renewal::Lost(Loss::Evicted(eviction)),
             Body::Released => Renewal::Lost(Loss::Released),
             _ => return Err(self.unreadable()),
@@ -234,6 +235,7 @@ impl Store for Server {
         let sent = Moment::now();
         match (self.run(&script, limit)?.1, valid) {
             (Body::Restarted, Some(grant)) => self.restore(&Owner::Claim(claim.clone()), grant, false, limit),
+            (Body::Restarted, None) => Ok(Renewal::Lost(Loss::NotYours)),
             (body, _) => self.as_renewal(body, sent, limit),
         }
     }
@@ -254,12 +256,7 @@ impl Store for Server {
     fn renew_token(&mut self, order: &ByToken, lease: Option<Lease>, limit: &Limit) -> Result<Renewal, Fault> {
         let ttl = json!({ "ttl": lease.map(|lease| milliseconds(lease.length())) });
         let keys = self.keys(&order.name).with_receipt(&order.call);
-        let script = self.invocation(requests::RENEW_TOKEN, keys, [requests::by_token(order), ttl]);
-        let sent = Moment::now();
-        match self.run(&script, limit)?.1 {
-            Body::Restarted => Ok(Renewal::Lost(Loss::Doubted)),
-            body => self.as_renewal(body, sent, limit),
-        }
+        self.renew_with(&self.invocation(requests::RENEW_TOKEN, keys, [requests::by_token(order), ttl]), limit)
     }
 
     fn release_token(&mut self, order: &ByToken, limit: &Limit) -> Result<Release, Fault> {

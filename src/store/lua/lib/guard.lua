@@ -1,14 +1,14 @@
 -- How much longer --restart-guard bars new grants here, or nil if it does not.
 local function guard_remaining()
   if not request.guard then return nil end
-  local uptime = string.match(redis.call('INFO', 'server'), 'uptime_in_seconds:(%d+)')
+  local uptime = server_fact('uptime_in_seconds', redis.call)
   -- The figure is a difference of whole seconds, so it can be up to one too high.
   local remaining = request.guard - (uptime - 1) * 1000
   return remaining > 0 and remaining or nil
 end
 
 local function run_id()
-  return string.match(redis.call('INFO', 'server'), 'run_id:(%x+)')
+  return server_fact('run_id', redis.call)
 end
 
 -- The same, for a hold that no process has vouched for since the restart. It may have come back

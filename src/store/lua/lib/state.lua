@@ -36,12 +36,18 @@ local holders = redis.call('ZCARD', leases_key)
 local ours = holders > 0 and value == lock.value
 local foreign = value and not ours
 
+-- A field of INFO, which is read once. With redis.pcall, it is nil where INFO is forbidden.
+local info
+local function server_fact(field, call)
+  if type(info) ~= 'string' then info = call('INFO', 'server') end
+  return type(info) == 'string' and string.match(info, field .. ':(%x+)') or nil
+end
+
 -- What a quorum tells its servers apart by. Where INFO is forbidden, a name that the first
 -- writer left in the record does as well.
 local function server_identity()
   if not request.server then return nil end
-  local info = redis.pcall('INFO', 'server')
-  return type(info) == 'string' and string.match(info, 'run_id:(%x+)') or lock.server
+  return server_fact('run_id', redis.pcall) or lock.server
 end
 
 local function describe_foreign()
