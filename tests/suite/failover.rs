@@ -136,8 +136,7 @@ fn any_seed_that_answers_will_do() {
 #[test]
 fn with_replicas_a_grant_and_a_renewal_count_only_once_they_are_copied() {
     let fleet = Fleet::single();
-    let mut replica = Redis::start(&format!("replicaof 127.0.0.1 {}", fleet.redis().port.number));
-    await_replication(fleet.redis(), &replica);
+    let mut replica = fleet.redis().start_replica();
     let job = fleet.hold("--replicas 1 --ttl 3s a", "job");
     assert!(replica.has("lock:a"));
     replica.kill();
@@ -149,8 +148,7 @@ fn with_replicas_a_grant_and_a_renewal_count_only_once_they_are_copied() {
 #[test]
 fn a_grant_gives_a_lagging_replica_half_of_the_connect_timeout() {
     let fleet = Fleet::single();
-    let replica = Redis::start(&format!("replicaof 127.0.0.1 {}", fleet.redis().port.number));
-    await_replication(fleet.redis(), &replica);
+    let _replica = fleet.redis().start_replica();
     let relay = Relay::to(fleet.redis());
     fleet.call("acquire --replicas 1 --connect-timeout 1m a").via(&relay.url()).succeeds();
     let requests = String::from_utf8(relay.take_requests()).unwrap();

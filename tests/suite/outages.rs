@@ -48,8 +48,7 @@ fn a_server_that_is_no_redis_gives_69() {
 #[test]
 fn a_replica_gives_69_whether_the_lock_is_held_or_free() {
     let fleet = Fleet::single();
-    let replica = Redis::start(&format!("replicaof 127.0.0.1 {}", fleet.redis().port.number));
-    await_replication(fleet.redis(), &replica);
+    let replica = fleet.redis().start_replica();
     all_exit_69(&fleet, &replica.url(), "replica");
     fleet.acquire("--replicas 1 a");
     all_exit_69(&fleet, &replica.url(), "replica");

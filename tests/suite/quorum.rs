@@ -6,6 +6,16 @@ fn await_lock_on_all(fleet: &Fleet) {
     wait_until("all servers to have the lock", || fleet.servers.iter().all(|server| server.has("lock:a")));
 }
 
+/// Token `t` holds `a` on all three servers, and no restart guard doubts it.
+fn quorum_with_undoubted_hold() -> Fleet {
+    let fleet = Fleet::quorum(3);
+    // Uptime comes in whole seconds, so what happens in the first two may seem older than the start.
+    fleet.servers.iter().for_each(|server| server.await_uptime(3));
+    fleet.acquire("--token t a");
+    await_lock_on_all(&fleet);
+    fleet
+}
+
 /// As if the server's clock had been ahead.
 fn store_future_fence(server: &Redis) -> u64 {
     let ahead = (server.query::<(u64, u64)>("TIME").0 / 3600 + 2) * 3600 * 1_000_000;
@@ -216,11 +226,7 @@ fn a_reader_is_not_busy_for_readers_in_the_queue_but_is_for_a_writer() {
 
 #[test]
 fn with_a_guard_a_majority_vouches_for_a_plain_hold_on_a_server_that_restarted_from_a_snapshot() {
-    let mut fleet = Fleet::quorum(3);
-    // Uptime comes in whole seconds, so what happens in the first two may seem older than the start.
-    fleet.servers.iter().for_each(|server| server.await_uptime(3));
-    fleet.acquire("--token t a");
-    await_lock_on_all(&fleet);
+    let mut fleet = quorum_with_undoubted_hold();
     fleet.servers[0].run("SAVE");
     fleet.servers[0].restart();
     fleet.servers[0].await_uptime(3);
@@ -246,11 +252,7 @@ fn with_a_guard_a_plain_hold_that_no_majority_vouches_for_is_in_doubt_and_not_ca
 
 #[test]
 fn with_a_guard_a_plain_hold_lives_through_a_rolling_restart_with_renew_in_between() {
-    let mut fleet = Fleet::quorum(3);
-    // Uptime comes in whole seconds, so what happens in the first two may seem older than the start.
-    fleet.servers.iter().for_each(|server| server.await_uptime(3));
-    fleet.acquire("--token t a");
-    await_lock_on_all(&fleet);
+    let mut fleet = quorum_with_undoubted_hold();
     for index in 0..3 {
         fleet.servers[index].restart();
         wait_until("the hold to be put back", || {

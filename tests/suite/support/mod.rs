@@ -18,7 +18,6 @@ pub use pty::Terminal;
 pub use redis::{Port, Redis};
 pub use relay::{Loss, Relay};
 pub use rustix::process::Signal;
-pub use topology::await_replication;
 
 /// Only a broken product takes this long.
 const PATIENCE: Duration = Duration::from_secs(60);

@@ -13,8 +13,7 @@ impl Fleet {
     /// A primary (the first server) and a replica, watched by three sentinels.
     pub fn sentinel() -> Self {
         let primary = Redis::start("");
-        let replica = Redis::start(&format!("replicaof 127.0.0.1 {}", primary.port.number));
-        await_replication(&primary, &replica);
+        let replica = primary.start_replica();
         let config = format!(
             "sentinel monitor main 127.0.0.1 {} 2\nsentinel down-after-milliseconds main 1500\nsentinel failover-timeout main 3000",
             primary.port.number
@@ -71,7 +70,16 @@ impl Fleet {
     }
 }
 
-pub fn await_replication(primary: &Redis, replica: &Redis) {
+impl Redis {
+    /// Returns once it follows.
+    pub fn start_replica(&self) -> Self {
+        let replica = Self::start(&format!("replicaof 127.0.0.1 {}", self.port.number));
+        await_replication(self, &replica);
+        replica
+    }
+}
+
+fn await_replication(primary: &Redis, replica: &Redis) {
     wait_until("the replica to sync", || replica.info("master_link_status").as_deref() == Some("up"));
     // Writes reach it only from its next acknowledgement on, which can be a second away.
     let offset = |server: &Redis, field| server.info(field).unwrap().parse::<u64>().unwrap();
