@@ -41,11 +41,6 @@ impl Usage {
     }
 }
 
-/// A numeric field of INFO.
-pub fn gauge(redis: &Redis, field: &str) -> f64 {
-    redis.info(field).and_then(|text| text.parse().ok()).unwrap_or_else(|| panic!("no {field} in INFO"))
-}
-
 fn cpu(redis: &Redis) -> Duration {
     let info: redis::InfoDict = redis.query("INFO CPU");
     Duration::from_secs_f64(["used_cpu_user", "used_cpu_sys"].map(|field| info.get::<f64>(field).unwrap()).iter().sum())

@@ -104,7 +104,7 @@ fn hold_at_least_keeps_the_lock_after_run_returns() {
 #[test]
 fn a_tick_from_a_clock_that_was_since_set_back_skips_nothing() {
     let fleet = Fleet::single();
-    let tomorrow = (fleet.redis().query::<(u64, u64)>("TIME").0 + 86_400) * 1000;
+    let tomorrow = (fleet.redis().clock().as_secs() + 86_400) * 1000;
     let record = format!(r#"{{"runs":0,"fence":"0","tick":{tomorrow},"served":{{"tick":{tomorrow}}}}}"#);
     fleet.redis().run(&format!("HSET lock:{{lock:a}}:state format 1 lock {record}"));
     fleet.call("run --once-within 1m a").sh("log ran").succeeds();

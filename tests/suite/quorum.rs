@@ -18,7 +18,7 @@ fn quorum_with_undoubted_hold() -> Fleet {
 
 /// As if the server's clock had been ahead.
 fn store_future_fence(server: &Redis) -> u64 {
-    let ahead = (server.query::<(u64, u64)>("TIME").0 / 3600 + 2) * 3600 * 1_000_000;
+    let ahead = (server.clock().as_secs() / 3600 + 2) * 3600 * 1_000_000;
     server.run(&format!(r#"HSET lock:{{lock:a}}:state format 1 lock {{"runs":0,"fence":"{ahead}"}}"#));
     ahead
 }
@@ -211,7 +211,7 @@ fn a_reader_is_not_busy_for_readers_in_the_queue_but_is_for_a_writer() {
     let fleet = Fleet::quorum(3);
     // As a caller stands between two rounds. With its last check-in ahead of the clock, it stays.
     let stay_queued = |server: &Redis, call: &str, mode: &str| {
-        let seen = (server.query::<(u64, u64)>("TIME").0 + 3600) * 1000;
+        let seen = (server.clock().as_secs() + 3600) * 1000;
         let who = r#"{"user":"u","host":"h","pid":2}"#;
         let waiter =
             format!(r#"{{"call":"{call}","who":{who},"mode":"{mode}","arrival":"{call}","seen":{seen},"due":0}}"#);

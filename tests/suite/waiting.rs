@@ -6,9 +6,9 @@ use crate::support::*;
 
 /// A fence is the server's time of the grant, in microseconds.
 fn time_from_now_to_grant(fleet: &Fleet, event: impl FnOnce(), waiter: Running) -> Duration {
-    let (seconds, microseconds): (u64, u64) = fleet.redis().query("TIME");
+    let now = fleet.redis().clock();
     event();
-    Duration::from_micros(waiter.succeeds().line().parse::<u64>().unwrap() - (seconds * 1_000_000 + microseconds))
+    Duration::from_micros(waiter.succeeds().line().parse().unwrap()) - now
 }
 
 fn fence_printer(fleet: &Fleet) -> Running {

@@ -9,8 +9,8 @@ mod server;
 use std::process::Command;
 
 use crate::redflock::Binary;
+use crate::settings;
 use crate::support::Redis;
-use crate::{settings, usage};
 
 pub trait Tool: Sync {
     fn label(&self) -> String;
@@ -69,7 +69,7 @@ impl Tool for Redflock {
     }
 
     fn waiting(&self, _: &[u32]) -> usize {
-        usage::gauge(&self.redis, "blocked_clients") as usize
+        self.redis.gauge("blocked_clients") as usize
     }
 
     fn has_targets(&self) -> bool {

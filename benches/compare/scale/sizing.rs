@@ -8,7 +8,7 @@ use crate::process::{self, Process};
 use crate::redflock::Binary;
 use crate::report::microseconds;
 use crate::support::{Redis, pass_seconds};
-use crate::usage::{Usage, gauge};
+use crate::usage::Usage;
 
 /// As many as a lock's history keeps.
 const RUNS_PER_LOCK: usize = 10;
@@ -21,7 +21,7 @@ pub fn measure(binary: &Binary, locks: usize) -> Figures {
     let call = |words: String| {
         process::time(&mut binary.command(&redis.url(), &words));
     };
-    let memory = || gauge(&redis, "used_memory");
+    let memory = || redis.gauge("used_memory") as f64;
     let per_lock = |bytes: f64| format!("{:.0} bytes", bytes / locks as f64);
 
     // The server allocates for each script and command when it first meets it.

@@ -151,8 +151,19 @@ impl Redis {
         self.try_query::<redis::InfoDict>(&["INFO", "ALL"]).ok()?.get(field)
     }
 
-    pub fn await_uptime(&self, seconds: u32) {
-        super::wait_until("the uptime", || self.info("uptime_in_seconds").unwrap().parse::<u32>().unwrap() >= seconds);
+    /// A whole-number field of INFO.
+    pub fn gauge(&self, field: &str) -> u64 {
+        self.info(field).and_then(|text| text.parse().ok()).unwrap_or_else(|| panic!("no {field} in INFO"))
+    }
+
+    /// The server's time, since the epoch.
+    pub fn clock(&self) -> Duration {
+        let (seconds, microseconds): (u64, u32) = self.query("TIME");
+        Duration::new(seconds, microseconds * 1000)
+    }
+
+    pub fn await_uptime(&self, seconds: u64) {
+        wait_until("the uptime", || self.gauge("uptime_in_seconds") >= seconds);
     }
 
     pub fn has(&self, key: &str) -> bool {

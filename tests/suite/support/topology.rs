@@ -82,11 +82,10 @@ impl Redis {
 fn await_replication(primary: &Redis, replica: &Redis) {
     wait_until("the replica to sync", || replica.info("master_link_status").as_deref() == Some("up"));
     // Writes reach it only from its next acknowledgement on, which can be a second away.
-    let offset = |server: &Redis, field| server.info(field).unwrap().parse::<u64>().unwrap();
-    let synced = offset(primary, "master_repl_offset");
+    let synced = primary.gauge("master_repl_offset");
     // A WAIT that cannot be met sends something down the link, and writes no key.
     primary.run("WAIT 99 1");
-    wait_until("the replica to follow", || offset(replica, "slave_repl_offset") > synced);
+    wait_until("the replica to follow", || replica.gauge("slave_repl_offset") > synced);
 }
 
 fn addresses(servers: &[Redis]) -> String {
