@@ -44,6 +44,10 @@ impl Socket {
     fn open(family: AddressFamily, address: &impl SocketAddrArg, limit: &Limit) -> io::Result<Self> {
         let descriptor =
             net::socket_with(family, SocketType::STREAM, SocketFlags::CLOEXEC | SocketFlags::NONBLOCK, None)?;
+        if family != AddressFamily::UNIX {
+            // The handshake's last packet then goes with the first request, which wakes the server once less.
+            let _ = sockopt::set_tcp_quickack(&descriptor, false);
+        }
         loop {
             match net::connect(&descriptor, address) {
                 Err(Errno::INPROGRESS) => {
