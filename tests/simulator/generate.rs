@@ -9,7 +9,7 @@ use redflock::lock::{Kind, Mode, Patience};
 use crate::mishaps::{AIMS, Mishap, Mishaps};
 use crate::scenario::*;
 
-const LOCKS: [Lock; 3] = ["a", "b", "c"];
+pub const LOCKS: [Lock; 3] = ["a", "b", "c"];
 /// Longer than any way in which one tick's calls can seem to lie apart.
 const WINDOW: Duration = seconds(10);
 

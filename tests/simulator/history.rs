@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Range;
 use std::time::Duration;
 
-use redflock::lock::{Fence, LockName, Mode, Token};
+use redflock::lock::{Entry, Fence, LockName, Mode, Token};
 
 use crate::mishaps::{FOR_EVER, Mishap, Occasion, ProcessId};
 use crate::scenario::{Lock, Person, Wish};
@@ -29,6 +29,8 @@ pub struct History {
     pub quiets: Vec<Range<Duration>>,
     /// For each host, the servers that it still reaches in good time. With no majority, it is sick.
     pub in_reach: Vec<Servers>,
+    /// What `history` shows of the first server in the end.
+    pub entries: Vec<Entry>,
     /// What was wrong on the spot.
     pub violations: Vec<Violation>,
     pub scripts_run: u64,
@@ -223,6 +225,12 @@ pub enum Invariant {
     Pauses,
     Revisions,
     WorkingScripts,
+    Layout,
+    UsualCase,
+    Cost,
+    Sweep,
+    Record,
+    Drills,
 }
 
 impl History {

@@ -1,6 +1,8 @@
 //! The product's step machines and Lua scripts, in virtual time and under faults. A `Scenario` goes
 //! in, `world::play` makes a `History` of it, and `invariants` judges that. See `docs/internals/simulator.md`.
 
+mod audit;
+mod drills;
 mod failure;
 mod generate;
 mod history;

@@ -8,6 +8,7 @@ mod exclusion;
 mod losses;
 mod order;
 mod progress;
+mod record;
 mod ticks;
 
 use std::time::Duration;
@@ -48,6 +49,8 @@ pub fn judge(scenario: &Scenario, history: &History) -> Vec<Violation> {
         (Invariant::Quiet, losses::the_quiet_is_no_refusal),
         (Invariant::Fences, losses::fences_stay_above_the_notes),
         (Invariant::Revisions, deploys::revisions_never_fall),
+        (Invariant::Record, record::no_run_is_told_twice),
+        (Invariant::Record, record::each_reported_run_is_told),
     ];
     let found = checks
         .iter()

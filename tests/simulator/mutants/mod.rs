@@ -26,6 +26,8 @@ const DECIDING: [&Script; 13] = [
     &EVICT,
     &GATE,
 ];
+/// They share files with those, and so some of their mutants.
+const OTHERS: [&Script; 7] = [&INSPECT, &ENTRIES, &FORGET, &CLEAR, &NAMES, &TIDY, &ACKNOWLEDGE];
 /// These write the history, and read the format of older releases.
 const NOT_DECIDING: [&str; 2] = ["record/", "migrate.lua"];
 
@@ -47,7 +49,7 @@ type Place = (&'static Script, Range<usize>);
 impl Mutants {
     pub fn find() -> Self {
         let mut all = BTreeMap::<_, Vec<_>>::new();
-        for script in DECIDING {
+        for (script, decides) in DECIDING.map(|it| (it, true)).into_iter().chain(OTHERS.map(|it| (it, false))) {
             let mut seen = BTreeMap::new();
             for (span, value) in conditions::forcings(script.source) {
                 let number = script.source[..span.start].matches('\n').count() + 1;
@@ -57,8 +59,9 @@ impl Mutants {
                 let mutant =
                     Mutant { file: file.into(), line: line.parse().unwrap(), earlier_alike: 0, condition, value };
                 let earlier_alike = *seen.entry(mutant.clone()).and_modify(|count| *count += 1).or_default();
-                if !NOT_DECIDING.iter().any(|part| file.starts_with(part)) {
-                    all.entry(Mutant { earlier_alike, ..mutant }).or_default().push((script, span));
+                let mutant = Mutant { earlier_alike, ..mutant };
+                if decides && !NOT_DECIDING.iter().any(|part| file.starts_with(part)) || all.contains_key(&mutant) {
+                    all.entry(mutant).or_default().push((script, span));
                 }
             }
         }

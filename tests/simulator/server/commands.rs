@@ -11,6 +11,21 @@ const SYNTAX: &str = "ERR syntax error";
 
 pub fn run(server: &mut Server, words: &[&[u8]]) -> Reply {
     let Some((name, arguments)) = words.split_first() else { return Reply::Error(SYNTAX.into()) };
+    let start = server.log.len();
+    for word in words.iter().take(3) {
+        server.log.extend_from_slice(&word[..word.len().min(100)]);
+        server.log.push(b' ');
+    }
+    *server.log.last_mut().unwrap() = b'\n';
+    let is_meant = |(part, _): &&(String, String)| String::from_utf8_lossy(&server.log[start..]).contains(part);
+    if let Some((_, error)) = server.refusals.iter().find(is_meant) {
+        return Reply::Error(error.clone());
+    }
+    let needs_memory = matches!(*name, b"SET" | b"HSET" | b"ZADD" | b"RPUSH");
+    if server.is_full && needs_memory && !server.has_written {
+        return Reply::Error("OOM command not allowed when used memory > 'maxmemory'.".into());
+    }
+    server.has_written |= needs_memory || matches!(*name, b"DEL" | b"HDEL" | b"ZREM" | b"PEXPIREAT");
     dispatch(server, name, arguments).unwrap_or_else(|error| Reply::Error(error.into()))
 }
 

@@ -1,6 +1,7 @@
 //! Keys, their values and their expiry.
 
 use std::collections::BTreeMap;
+use std::ops::Bound;
 
 pub type Bytes = Vec<u8>;
 pub type Hash = BTreeMap<Bytes, Bytes>;
@@ -47,6 +48,15 @@ impl Keyspace {
     pub fn find(&mut self, key: &[u8]) -> Option<&mut Entry> {
         let now = self.now_ms();
         self.entries.get_mut(key).filter(|entry| entry.exists(now))
+    }
+
+    pub fn get(&self, key: &[u8]) -> Option<&Entry> {
+        self.entries.get(key).filter(|entry| entry.exists(self.now_ms()))
+    }
+
+    pub fn starting_with<'a>(&'a self, start: &'a [u8]) -> impl Iterator<Item = (&'a Bytes, &'a Entry)> {
+        let from_there = self.entries.range::<[u8], _>((Bound::Included(start), Bound::Unbounded));
+        from_there.take_while(move |(key, _)| key.starts_with(start)).filter(|(_, entry)| entry.exists(self.now_ms()))
     }
 
     pub fn find_or(&mut self, key: &[u8], empty: Value) -> &mut Value {

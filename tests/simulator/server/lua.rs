@@ -44,8 +44,9 @@ pub fn compile(source: &str) -> Compiled {
     let usual_end = source.find("\nuntil true\n").map_or(0, |at| at + "\nuntil true".len());
     let (usual, source) = source.split_at(usual_end);
     let (definitions, body) = source.split_at(source.rfind("\nreturn run_").unwrap_or(0));
+    let function = format!("{definitions} return function() {usual} leave_usual_path() {body} end");
     STACK.with(|stack| {
-        let compiles = stack.run(&format!("{definitions} return function() {usual} {body} end"), c"@user_script");
+        let compiles = stack.run(&function, c"@user_script");
         assert!(compiles, "a script does not compile: {:?}", read_reply(*stack));
         Compiled(stack.keep())
     })
@@ -90,6 +91,8 @@ fn open() -> Stack {
     stack.set_global("cjson");
     stack.push_function(probe);
     stack.set_global("probe");
+    stack.push_function(leave_usual_path);
+    stack.set_global("leave_usual_path");
     assert!(stack.run(SANDBOX, c"sandbox"));
     stack.set_top(0);
     stack
@@ -143,6 +146,12 @@ fn probe(stack: Stack) -> Result<(), String> {
         });
     }
     stack.set_top(1);
+    Ok(())
+}
+
+fn leave_usual_path(stack: Stack) -> Result<(), String> {
+    SERVER.with_borrow_mut(|server| (server.took_general_path, ()) = (true, server.log.clear()));
+    stack.push(Slot::Nil);
     Ok(())
 }
 

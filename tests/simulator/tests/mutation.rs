@@ -6,6 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::predicaments::{everyday_scenes, loss_scenes};
 use super::safeguards::telling_scenarios;
+use crate::drills::{self, Drill};
 use crate::history::History;
 use crate::invariants::judge;
 use crate::mishaps::Mishaps;
@@ -92,6 +93,12 @@ fn try_mutant<'a>(
     (fate, None)
 }
 
+/// Also returns where the drill is, if it kills the mutant.
+fn try_drill(scripts: &Scripts, drill: &Drill) -> Option<(Fate, String)> {
+    let by = format!("{:?}", drill.play(scripts).err()?.0);
+    Some((Fate::Killed(by), format!(", {}", drill.title.split_once(": ")?.0)))
+}
+
 #[test]
 fn mutants_are_killed() {
     let (mut mutants, wanted) = (Mutants::find(), std::env::var("REDFLOCK_MUTATE").ok());
@@ -101,12 +108,23 @@ fn mutants_are_killed() {
         find_trials(&mutants, number("REDFLOCK_MUTATION_SEEDS", if wanted.is_some() { 1000 } else { 12 }));
     let effort = number("REDFLOCK_MUTATION_EFFORT", if wanted.is_some() { 1500 } else { 300 });
 
+    let (drills, mut drilled) = (drills::all(), vec![Vec::new(); mutants.iter().len()]);
+    let probing = mutants.probing_scripts();
+    for drill in &drills {
+        let (played, probed) = (drill.play(&probing), server::take_probed());
+        assert!(played.is_ok(), "{}: {played:?}", drill.title);
+        probed.into_iter().for_each(|mutant| drilled[mutant].push(drill));
+    }
+
     let mut fates = BTreeMap::<Fate, usize>::new();
     for (index, mutant) in mutants.iter().enumerate() {
-        let (fate, seed) =
-            try_mutant(&mutants.scripts_of(index), reaching[index].iter().map(|trial| &trials[*trial]), effort);
-        let by_seed = seed.map(|seed| format!(", seed {seed}")).unwrap_or_default();
-        println!("{:32} {mutant}", format!("{}{by_seed}", fate.words()));
+        let scripts = mutants.scripts_of(index);
+        let (fate, place) = drilled[index].iter().find_map(|drill| try_drill(&scripts, drill)).unwrap_or_else(|| {
+            let (fate, seed) = try_mutant(&scripts, reaching[index].iter().map(|trial| &trials[*trial]), effort);
+            let fate = if drilled[index].is_empty() { fate } else { fate.min(Fate::NoEffect) };
+            (fate, seed.map(|seed| format!(", seed {seed}")).unwrap_or_default())
+        });
+        println!("{:44} {mutant}", format!("{}{place}", fate.words()));
         *fates.entry(fate).or_default() += 1;
     }
     fates.iter().for_each(|(fate, count)| println!("{count:6} {}", fate.words()));

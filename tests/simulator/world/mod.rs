@@ -24,6 +24,7 @@ use std::rc::Rc;
 use std::task::{Context, Waker};
 use std::time::Duration;
 
+pub use network::unpack;
 use redflock::lock::{CallId, Fence};
 use redflock::store::scripts::requests::Options;
 pub use scripts::{Patch, Scripts};
@@ -131,13 +132,14 @@ fn play_out(world: World) -> (History, Option<Trace>) {
     }
     let mut world = world.borrow_mut();
     (0..world.sites.len()).for_each(|server| drop(world.inspect(server, &commands::name("a"))));
+    world.look_back();
     (0..world.processes.len()).for_each(|index| world.end_process(index, Exit::Never));
     world.history.in_reach = (0..world.routes.len()).map(|host| world.servers_in_reach(host)).collect();
     world.history.end = world.now;
     (std::mem::take(&mut world.history), world.trace.take())
 }
 
-fn call_id(text: String) -> CallId {
+pub fn call_id(text: String) -> CallId {
     serde_json::from_value(text.into()).unwrap()
 }
 

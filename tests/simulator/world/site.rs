@@ -2,13 +2,16 @@
 
 use std::time::Duration;
 
-use redflock::lock::{Detail, LockName, LockView};
+use redflock::lock::{Detail, LockName, LockView, Selection};
 use redflock::store::scripts::requests::{ACQUIRE, Script};
-use redflock::store::scripts::{readings, snapshot};
+use redflock::store::scripts::{entries, readings, snapshot};
 
 use super::network::{Message, News, Packet, unpack};
+use super::trace::asked;
 use super::witness::Witnessed;
 use super::{Event, World};
+use crate::audit::{Bench, Condition, sweep};
+use crate::generate::LOCKS;
 use crate::history::{Forgetting, Invariant};
 use crate::scenario::{Clock, RECLAIM, Scenario, millis, seconds};
 use crate::server::{Reply, Server};
@@ -158,15 +161,44 @@ impl World {
             self.note_loss(message.server, Forgetting::Nothing);
         }
         let watch = self.watch_if_late(message, &packet.request);
-        let (keys, arguments) = packet.words[3..].split_at(invocation.keys.len());
-        let reply =
-            self.sites[message.server].server.eval(reading, &self.scripts.compiled(invocation.script), keys, arguments);
+        let (options, condition) = (self.options(message.server), self.condition());
+        let mut bench = Bench { server: &mut self.sites[message.server].server, scripts: &self.scripts, now: reading };
+        let (reply, finding) = bench.audit(invocation, &packet.words, &options, condition);
+        if let Some((invariant, what)) = finding {
+            self.violate(invariant, format!("after `{}` on s{}, {what}", asked(&packet.request), message.server));
+        }
         self.history.scripts_run += 1;
         self.witness(message, packet, reading, &reply, watch);
         reply
     }
 
-    /// What `status` would show of one server, read without the network. Nothing else here knows what is stored.
+    fn condition(&self) -> Condition {
+        if self.history.had_lost_a_key() { Condition::Lossy } else { Condition::Intact }
+    }
+
+    /// Reads the first server's history, and lets years pass on it.
+    pub fn look_back(&mut self) {
+        let (options, condition, site) = (self.options(0), self.condition(), &self.sites[0]);
+        let now = site.reading(self.now).max(site.last_reading);
+        let mut bench = Bench { server: &mut site.server.clone(), scripts: &self.scripts, now };
+        let wishes = || self.scenario.stories.iter().filter_map(|story| story.plot.wish());
+        let locks = Vec::from_iter(LOCKS.into_iter().filter(|lock| *lock == "a" || wishes().any(|it| it.names(lock))));
+        let all = Selection { since: None, only_failed: false, limit: None, with_output: false };
+        for name in locks.iter().map(|lock| super::commands::name(lock)) {
+            if let Reply::Bulk(text) = bench.invoke(&readings::entries(&name, &all, Some(sweep::NEVER), 1000, &options))
+                && let Ok(Ok(page)) = entries::decode(&text, &name, &all, "s0")
+            {
+                self.history.entries.extend(page.entries);
+            }
+        }
+        if condition == Condition::Intact
+            && let Some(what) = sweep::check(bench, &locks, &options)
+        {
+            self.violate(Invariant::Sweep, what);
+        }
+    }
+
+    /// What `status` would show of one server, read without the network.
     pub fn inspect(&mut self, server: usize, name: &LockName) -> LockView {
         let invocation = readings::inspect(name, Detail::Summary, true, &self.options(server));
         let (words, site) = (unpack(&invocation.packed()), &mut self.sites[server]);

@@ -46,7 +46,7 @@ end
 local function admit(state, waiter)
   local request, now = state.request, state.now
   local hold = {
-    token = request.token, phase = request.careful and 'offered' or 'held', who = request.who, kind = request.kind,
+    token = request.token, phase = 'offered', who = request.who, kind = request.kind,
     call = request.call, mode = request.mode, slots = request.slots, slot = request.slots and free_slot(state),
     fence = next_fence(state), at = now, ttl = request.ttl, history = request.history,
     tick = waiter.tick_is_open and waiter.tick, despite_pause = request.despite_pause and 'asked',

@@ -36,7 +36,7 @@ return run_script(KEYS, ARGV, { call = 'string', token = 'string', outcome = 'st
   if may_be_lost and request.may_restore then return not_yours({ how = 'doubted' }) end
 
   local eviction = hold and hold.eviction or receipt and receipt.how == 'evicted' and receipt
-  local succeeded = request.outcome == 'exited' and request.exit_code == 0 and not eviction
+  local succeeded = request.exit_code == 0 and not eviction
   if succeeded and request.until_success then
     local tick = hold and hold.tick or request.began and tick_of_call(state)
     if not tick then return 'again' end

@@ -5,7 +5,7 @@
 -- may have `stated` how the work went.
 local function end_member(state, hold, id, outcome, exit_code, output)
   local member = read_member(state, hold, id)
-  local has_failed = not (outcome == 'exited' and exit_code == 0)
+  local has_failed = exit_code ~= 0
   if outcome == 'released' then has_failed = (state.request.stated or 'success') ~= 'success' end
   put_member(state, hold, id, false)
   if pauses_on_failure(hold, member) then

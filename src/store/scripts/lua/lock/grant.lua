@@ -5,7 +5,7 @@
 --#include rules/ticks
 --#include rules/revisions
 
--- Counts a hold that `has_room` allowed. It is stored with its first member.
+-- Counts a hold that `has_room` allowed. It is stored with its first member, and its slot is only offered until `grant`.
 local function open_hold(state, hold)
   local lock = state.lock
   if lock.holders == 0 then
@@ -14,7 +14,7 @@ local function open_hold(state, hold)
   end
   hold.members, hold.steps = {}, 0
   state.holds[hold.token], lock.holders = hold, lock.holders + 1
-  mark_slot(state, hold, hold.phase == 'offered' and '2' or '1')
+  mark_slot(state, hold, '2')
   raise_fence(state, hold.fence)
 end
 

@@ -43,12 +43,18 @@ local function shortens_lease_of(state, hold, ttl)
   return member and member.ends > state.now + (ttl or hold.ttl) and member.touched or nil
 end
 
--- Rebuilds `leases` if the server has evicted it. If the clock has gone back, no time is taken to
--- have passed since the last script, so that a dead host's lease does not last until it catches up.
+-- Rebuilds `leases` if the server has evicted it. If the clock has gone back under a hold, no time is taken to
+-- have passed since the last script, so that no lease and no window of --once-within lasts until it catches up.
 local function mend_leases(state)
   local lock = state.lock
   local shift = math.min(state.now - lock.clock, 0)
   if state.old or call('ZCARD', state.leases_key) == lock.leases and (shift == 0 or lock.leases == 0) then return end
+  local function move_window(timed)
+    if not (timed and timed.tick) then return end
+    timed.tick = timed.tick + shift
+    move_window(timed.before)
+  end
+  for _, timed in pairs({ lock, lock.served, lock.failed }) do move_window(timed) end
   local function index(lease, member)
     member.ends, member.lapsed = member.ends + shift, member.lapsed and member.lapsed + shift
     state.lease_ends[lease], lock.leases = member.ends, lock.leases + 1
@@ -61,6 +67,7 @@ local function mend_leases(state)
     if record.members then
       for id, member in pairs(record.members) do index(lease_name(record, id), member) end
       record.at = math.min(record.at, state.now)
+      if not record.series then move_window(record) end
       if record.spared_until then record.spared_from, record.spared_until = record.spared_from + shift, record.spared_until + shift end
       state.holds[record.token], state.fields['hold:' .. record.token], holders = record, record, holders + 1
     elseif record.token then

@@ -7,8 +7,7 @@
 local function find_barring_mark(state)
   local served = state.request.tick and find_served(state)
   if served then return 'served', served end
-  local newer = state.request.revision and find_newer_revision(state)
-  if newer then return 'superseded', newer end
+  return 'superseded', state.request.revision and find_newer_revision(state)
 end
 
 local function describe_mark(state, mark)

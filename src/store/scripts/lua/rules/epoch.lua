@@ -28,7 +28,7 @@ end
 
 local function begin_epoch(state, epoch, past)
   local started, run = process_start(state), server_fact(state, 'server', 'run_id')
-  local is_untouched = started and is_untouched(state)
+  local is_untouched = is_untouched(state)
   epoch.seen, epoch.born, epoch.past = state.now, is_untouched and started or state.now, past or nil
   epoch.restarted = (not started or is_untouched or epoch.run and run ~= epoch.run and not was_promoted(state)) or nil
   epoch.server, epoch.run = server_fact(state, 'replication', 'master_replid') or epoch.server, run or epoch.run
@@ -63,8 +63,8 @@ end
 
 -- `what` is missing, though it was there at `known_at`. Each epoch's loss is told once.
 local function report_loss(state, epoch, what, known_at)
-  local is_told = epoch.loss and epoch.loss.at >= epoch.seen and what ~= 'lock'
-  if is_told or known_at < (epoch.cleared or 0) and what ~= 'lock' then return end
+  local is_told = epoch.loss and epoch.loss.at >= epoch.seen
+  if what ~= 'lock' and (is_told or known_at < (epoch.cleared or 0)) then return end
   epoch.loss, state.new_epoch = { at = state.now, what = what, lock = name_of(state) }, epoch
   record_event(state, { kind = 'loss', id = epoch.id .. '-' .. state.now, what = what })
 end

@@ -35,7 +35,7 @@ local function place_mark(state, name, mark)
   local others = marks_of_others(state, name)
   local last, last_sure = others[1], find_mark(state, name, function(other) return not other.unsure end)
   if last_sure then last_sure.before = nil end
-  if last and last ~= last_sure then last.before = last_sure end
+  if last ~= last_sure then last.before = last_sure end
   mark.call, mark.round, mark.who, mark.at, mark.before = request.call, request.round, request.who, state.now, last
   state.lock[name], state.changed = mark, true
   state.wake_all = state.wake_all or not mark.unsure
