@@ -35,7 +35,9 @@ pub fn found(answers: &Votes<Found>) -> Found {
 
 /// A hold that did lapse was on a majority, so fewer servers than that have only missed something.
 pub fn history(answers: &Votes<History>, limit: Option<usize>) -> History {
-    let all = || answers.given().flat_map(|history| &history.entries);
+    // A server that lacks a pipeline's hold gets it anew with each step, and sees it lapse as often.
+    let once_per_server = Vec::from_iter(answers.given().flat_map(|history| Entry::distinct(history.entries.clone())));
+    let all = || once_per_server.iter();
     let mut witnesses = BTreeMap::new();
     all().for_each(|entry| *witnesses.entry(entry.identity()).or_insert(0) += 1);
     let silent = answers.all_but(|_| true).len();
@@ -199,5 +201,24 @@ fn merge(name: &LockName, by_server: &[Option<&LockView>], servers: &[(&str, boo
         holders,
         waiters,
         runs,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each server has seen one presumed event so many times.
+    fn entries_shown(times: [usize; 3]) -> usize {
+        let who = Who { user: "u".into(), sudo_user: None, host: "h".into(), pid: 2, program: None, message: None };
+        let event = Event::Missed { due_at: None, caller: who.clone(), holder: who };
+        let entry = Entry { lock: "a".parse().unwrap(), id: "1".into(), at: ServerTime(1), event, output: Output::None };
+        let told = |times| Some(History { entries: vec![entry.clone(); times], damage: Vec::new() });
+        history(&Votes::cast(times.map(told)), None).entries.len()
+    }
+
+    #[test]
+    fn one_server_that_repeats_itself_is_no_majority() {
+        assert_eq!([[2, 0, 0], [2, 1, 0]].map(entries_shown), [0, 1]);
     }
 }

@@ -32,7 +32,9 @@ fn outcome(key: &str, options: &Options, (bench, reply): (&mut Bench, &Reply)) -
     let mut status = parsed(&bench.invoke(&readings::inspect(&name, Detail::Full, true, options)));
     // The usual path takes a call to have begun when it arrives.
     status["callers"].as_array_mut().into_iter().flatten().for_each(|caller| caller["at"] = Value::Null);
-    let history = parsed(&bench.invoke(&readings::entries(&name, &latest, Some(super::sweep::NEVER), 3, options)));
+    let mut history = parsed(&bench.invoke(&readings::entries(&name, &latest, Some(super::sweep::NEVER), 3, options)));
+    // The reader puts those of one millisecond in order.
+    history["entries"].as_array_mut().into_iter().for_each(|entries| entries.sort_by_key(Value::to_string));
     [parsed(reply), status, history, json!(format!("{:?}", bench.server.keys.get(key.as_bytes())))]
 }
 

@@ -6,10 +6,12 @@ use super::{Found, pairs};
 use crate::history::{Exit, History, Reliance, Report, short};
 use crate::scenario::Scenario;
 
-pub fn no_run_is_told_twice(_: &Scenario, history: &History) -> Found {
+/// One server of a quorum may get a hold anew with each step, and see it end as often. Readers count it once.
+pub fn no_run_is_told_twice(scenario: &Scenario, history: &History) -> Found {
     let runs = Vec::from_iter(history.entries.iter().filter(|entry| matches!(entry.event, Event::Run(_))));
     let (_, again) = pairs(&runs).find(|(one, other)| one.identity() == other.identity())?;
-    (!history.had_lost_a_key()).then(|| (history.end, format!("the run with fence {} has two entries", again.id)))
+    let is_whole = scenario.servers.len() == 1 && !history.had_lost_a_key();
+    is_whole.then(|| (history.end, format!("the run with fence {} has two entries", again.id)))
 }
 
 /// On one server, a run or a step whose release was heard has an entry with its exit code.

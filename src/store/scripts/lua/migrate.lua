@@ -39,7 +39,7 @@ local function migrate(state, old)
       if member.kind == 'join' then member.who, member.at = member.who or hold.who, member.at or hold.at end
       local is_process = member.kind ~= 'floor' and (member.kind ~= 'plain' or hold.phase == 'offered')
       if is_process and member.ends >= now then state.old.process = member.who or hold.who end
-      lock.pauses_on_lapse = lock.pauses_on_lapse or hold.pause_on_failure or member.pause_on_failure
+      if hold.pause_on_failure or member.pause_on_failure then set_armed(state, hold, true) end
       put_member(state, hold, id, member)
     end
     if lock.holders == 0 then lock.mode, lock.slots, lock.taken = hold.mode, hold.slots, hold.slots and string.rep('0', hold.slots) end

@@ -39,8 +39,9 @@ local function needed_until(state, held_until, pause_ends)
     state.now + state.request.history, pause_ends or 0, lock.rules_until or 0, lock.kept or 0, math.ceil(lock.fence / 1000)
   )
   if lock.holders == 0 then return math.min(needed + LINGER, NEVER) end
-  if lock.pauses_on_lapse then return NEVER end
-  return math.min(math.max(math.max(needed, held_until + state.request.history) + LINGER, lock.keep or 0), NEVER)
+  if lock.armed then return NEVER end
+  local for_other_holds = lock.keep ~= NEVER and lock.keep or 0
+  return math.min(math.max(math.max(needed, held_until + state.request.history) + LINGER, for_other_holds), NEVER)
 end
 
 -- Has the registry list the lock, and sweeps others. A lock that is in use does so once an hour.
@@ -54,9 +55,7 @@ end
 local function write_lock(state)
   local lock, now = state.lock, state.now
   local held_until, pause_ends = lock.holders > 0 and outermost_lease(state, -1).ends or now, paused_until(state)
-  if lock.holders == 0 then
-    lock.value, lock.mode, lock.slots, lock.taken, lock.pauses_on_lapse = pause_ends and 'paused', nil, nil, nil, nil
-  end
+  if lock.holders == 0 then lock.value, lock.mode, lock.slots, lock.taken = pause_ends and 'paused', nil, nil, nil end
   keep_log(state)
   local keep = needed_until(state, held_until, pause_ends)
   local is_visit_due = now >= (lock.visit or 0) or now < lock.visit - HOUR or keep < lock.keep - HOUR

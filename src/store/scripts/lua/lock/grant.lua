@@ -12,7 +12,7 @@ local function open_hold(state, hold)
     lock.value = hold.mode == 'exclusive' and hold.token or hold.mode .. ':' .. hold.fence
     lock.mode, lock.slots, lock.taken = hold.mode, hold.slots, hold.slots and string.rep('0', hold.slots)
   end
-  hold.members, hold.steps = {}, 0
+  hold.members, hold.steps, hold.is_armed = {}, 0, nil
   state.holds[hold.token], lock.holders = hold, lock.holders + 1
   mark_slot(state, hold, '2')
   raise_fence(state, hold.fence)
@@ -35,7 +35,7 @@ local function arm_pause(state, hold, member)
   if state.request.pause_on_failure then
     (member.kind == 'join' and member or hold).pause_on_failure = true
   end
-  if hold.pause_on_failure or member.pause_on_failure then state.lock.pauses_on_lapse = true end
+  if hold.pause_on_failure or member.pause_on_failure then set_armed(state, hold, true) end
 end
 
 -- What follows once a job is sure to start. A call for several locks puts that off until it has all.

@@ -163,6 +163,12 @@ local function mark_slot(state, hold, digit)
   state.lock.taken = string.sub(taken, 1, hold.slot) .. digit .. string.sub(taken, hold.slot + 2)
 end
 
+-- `lock.armed` counts the holds in which a lapse may pause the lock.
+local function set_armed(state, hold, is_armed)
+  local armed = (state.lock.armed or 0) + (is_armed and 1 or 0) - (hold.is_armed and 1 or 0)
+  state.lock.armed, hold.is_armed = armed > 0 and armed or nil, is_armed
+end
+
 local function next_fence(state)
   return digits(math.max(state.now_us, state.lock.fence + 1, ((state.request.notes or {}).floor or 0) + 1))
 end

@@ -13,6 +13,7 @@ local function end_hold(state, hold, ended)
   if hold.phase == 'offered' then take_back_marks(state, hold.call, math.huge) end
   for _, id in ipairs(member_ids(state, hold)) do put_member(state, hold, id, false) end
   mark_slot(state, hold, '0')
+  set_armed(state, hold, nil)
   state.holds[hold.token], state.lock.holders, state.freed = false, state.lock.holders - 1, state.freed + 1
   write_field(state, 'hold:' .. hold.token, false)
 end

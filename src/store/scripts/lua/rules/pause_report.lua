@@ -4,7 +4,7 @@
 -- `running` has the ids of the pauses that present members would cause: those have not failed.
 local function describe_gate(state)
   local running = {}
-  for _, lease in ipairs(state.request.quorum and state.lock.pauses_on_lapse and all_leases(state) or {}) do
+  for _, lease in ipairs(state.request.quorum and state.lock.armed and all_leases(state) or {}) do
     local hold = hold_of(state, lease)
     if pauses_on_failure(hold, read_member(state, hold, lease.id)) then running[#running + 1] = pause_id(hold, lease.id) end
   end

@@ -26,7 +26,7 @@ repeat
   if type(redis.pcall('ZSCORE', registry_key, string.sub(lock_key, #prefix + 1))) ~= 'string' then break end
 
   -- A full server judges a script by its first write, and allows this one.
-  member.ends, hold.renewed = math.max(member.ends, now + ttl), now
+  member.ends, hold.renewed, hold.spared_from, hold.spared_until = math.max(member.ends, now + ttl), now, nil, nil
   local ends = tostring(member.ends)
   redis.call('PEXPIREAT', lock_key, ends)
   if redis.pcall('ZADD', leases_key, 'XX', 'CH', ends, call_id .. ' ' .. token) ~= 1 then break end
