@@ -93,8 +93,9 @@ local function decide(state, request)
   local waiter = as_waiter(state)
   local ahead = waiter_ahead(state, waiter)
   local is_free = not own and has_room(state, request) and not (state.old and state.old.process)
-  if is_free and not ahead and not state.quiet then return admit(state, waiter) end
-  return answer_busy(state, waiter, ahead, (is_free or state.foreign) and quiet_remaining(state) or nil)
+  local quiet_for = quiet_remaining(state) or state.pause_due_in
+  if is_free and not ahead and not quiet_for then return admit(state, waiter) end
+  return answer_busy(state, waiter, ahead, (is_free or state.foreign) and quiet_for or nil)
 end
 
 local TYPES = { call = 'string', token = 'string', kind = 'string', mode = 'string', ttl = 'number', round = 'number' }

@@ -81,7 +81,8 @@ local function mend_leases(state)
 end
 
 -- Time that no script saw pass may be a jump of the clock. So a lease that it has ended, or nearly,
--- lasts until its holder could have renewed it. That happens once for each renewal.
+-- lasts until its holder could have renewed it. That happens once for each renewal. If its end would
+-- pause the lock, `state.pause_due_in` keeps the other places shut until then.
 local function spare_unwatched_leases(state)
   local now, unwatched = state.now, state.now - state.lock.clock
   if state.request.guard == 0 or state.old then return end
@@ -96,6 +97,8 @@ local function spare_unwatched_leases(state)
       hold.spared_until = math.max(hold.spared_until or 0, member.ends)
       put_member(state, hold, lease.id, member)
     end
+    local would_pause = (member.lapsed or now) < now and member.ends >= now and pauses_on_failure(hold, member)
+    if would_pause then state.pause_due_in = member.ends + 1 - now end
   end
 end
 
