@@ -212,7 +212,8 @@ mod tests {
     fn entries_shown(times: [usize; 3]) -> usize {
         let who = Who { user: "u".into(), sudo_user: None, host: "h".into(), pid: 2, program: None, message: None };
         let event = Event::Missed { due_at: None, caller: who.clone(), holder: who };
-        let entry = Entry { lock: "a".parse().unwrap(), id: "1".into(), at: ServerTime(1), event, output: Output::None };
+        let entry =
+            Entry { lock: "a".parse().unwrap(), id: "1".into(), at: ServerTime(1), event, output: Output::None };
         let told = |times| Some(History { entries: vec![entry.clone(); times], damage: Vec::new() });
         history(&Votes::cast(times.map(told)), None).entries.len()
     }

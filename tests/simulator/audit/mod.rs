@@ -46,13 +46,13 @@ impl Bench<'_> {
         options: &Options,
         condition: Condition,
     ) -> (Reply, Option<(Invariant, String)>) {
+        if condition == Condition::Spoiled {
+            return (self.eval(invocation.script, words), None);
+        }
         let general = usual::without_usual_values(words, invocation.keys.len());
         let twin = general.map(|words| (self.server.clone(), words));
         let reply = self.eval(invocation.script, words);
-        let Some(key) = invocation.keys.first().filter(|_| has_committed(&reply) && condition != Condition::Spoiled)
-        else {
-            return (reply, None);
-        };
+        let Some(key) = invocation.keys.first().filter(|_| has_committed(&reply)) else { return (reply, None) };
         let difference = || {
             let (mut server, words) = twin.filter(|_| !self.server.took_general_path)?;
             let mut twin = Bench { server: &mut server, ..*self };

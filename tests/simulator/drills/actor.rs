@@ -71,7 +71,8 @@ impl Actor {
     /// `others` are the calls that the word `of` names.
     pub fn request(&self, verb: &str, words: &Words, others: &[&Self], now: u64) -> Request {
         let is_taking = ["acquire", "confirm", "start", "peek", "undo", "withdraw"].contains(&verb);
-        let began = self.met.map(|met| ServerTime(met.0 / 1000));
+        let began = words.time("began").map(|time| ServerTime((EPOCH + time).as_millis() as u64));
+        let began = began.or(self.met.map(|met| ServerTime(met.0 / 1000)));
         Request {
             name: lock_of(words),
             call: call_id(self.name.clone()),

@@ -55,6 +55,7 @@ impl<'a> Stage<'a> {
         self.now += 1;
         match words[..] {
             ["all", ..] => self.common.0.extend(own(1).0),
+            ["unaudited"] => self.worsen(Condition::Spoiled),
             ["wait", time] => self.now += humantime::parse_duration(time).unwrap().as_micros() as u64,
             ["server", ..] => self.befall(&words[1..]),
             ["redis", ..] => {
@@ -120,6 +121,7 @@ impl<'a> Stage<'a> {
             }
             "run" => {
                 self.act(name, "take", own)?;
+                self.now += own.time("lasts").unwrap_or_default().as_micros() as u64;
                 let reply = self.act(name, "release", own)?;
                 return self.expect(Some("released"), &reply).map(|()| reply);
             }
@@ -222,10 +224,9 @@ impl<'a> Stage<'a> {
         let run_id = self.now;
         match *words {
             ["saves"] => self.snapshot = server.keys.clone(),
-            ["restarts"] => server.start(self.now, run_id),
-            ["reverts"] => (server.keys, ()) = (self.snapshot.clone(), server.start(self.now, run_id)),
-            ["forgets"] => server.keys = self.snapshot.clone(),
-            ["empties"] => (server.keys, ()) = (Keyspace::default(), server.start(self.now, run_id)),
+            ["restarts"] => {}
+            ["reverts" | "forgets"] => server.keys = self.snapshot.clone(),
+            ["empties"] => server.keys = Keyspace::default(),
             ["is-flushed"] => (server.keys, server.was_flushed) = (Keyspace::default(), true),
             ["drops", name] => server.evicted_keys += u32::from(server.keys.remove(key(name).as_bytes())),
             ["steps-back", time] => {
@@ -234,7 +235,10 @@ impl<'a> Stage<'a> {
             }
             ["gains-a-replica"] => server.replication_id = format!("{run_id:040x}"),
             ["is-promoted"] => (server.replication_id, server.was_promoted) = (format!("{run_id:040x}"), true),
-            ["is-replaced"] => ((), server.was_promoted) = (server.start(0, run_id), true),
+            ["is-replaced"] => {
+                server.start(0, run_id);
+                server.was_promoted = true;
+            }
             ["is-a-replica"] => server.is_replica = true,
             ["is-full"] => server.is_full = true,
             ["refuses", part, error] => server.refusals.push((key(part).replace('_', " "), error.replace('_', " "))),
@@ -247,6 +251,9 @@ impl<'a> Stage<'a> {
                 self.worsen(Condition::Spoiled);
             }
             _ => panic!("a server never {words:?}"),
+        }
+        if ["restarts", "reverts", "empties"].contains(&words[0]) {
+            self.server.start(self.now, run_id);
         }
         if ["reverts", "forgets", "empties", "is-flushed", "drops", "refuses"].contains(&words[0]) {
             self.worsen(Condition::Lossy);

@@ -150,7 +150,10 @@ fn probe(stack: Stack) -> Result<(), String> {
 }
 
 fn leave_usual_path(stack: Stack) -> Result<(), String> {
-    SERVER.with_borrow_mut(|server| (server.took_general_path, ()) = (true, server.log.clear()));
+    SERVER.with_borrow_mut(|server| {
+        server.took_general_path = true;
+        server.log.clear();
+    });
     stack.push(Slot::Nil);
     Ok(())
 }

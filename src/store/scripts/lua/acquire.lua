@@ -79,7 +79,7 @@ local function is_cancelled(state, request)
 end
 
 local function decide(state, request)
-  if request.round > 1 then take_back(state, request.round - 1) end
+  take_back(state, request.round - 1)
   if is_cancelled(state, request) then return turn_away(state, not_yours({ how = 'cancelled' })) end
 
   local own = read_hold(state, request.token)

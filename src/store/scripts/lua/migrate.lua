@@ -12,8 +12,8 @@ local function migrate(state, old)
   local lock = { fence = '0', holders = 0, leases = 0, clock = now }
   local waiters = {}
   for _, text in ipairs(call('HVALS', state.key_base .. 'waiters')) do
-    local is_readable, waiter = pcall(cjson.decode, text)
-    local seen = is_readable and type(waiter) == 'table' and (waiter.contends or waiter.seen)
+    local waiter = try_decode(text)
+    local seen = waiter and (waiter.contends or waiter.seen)
     if type(seen) == 'number' and seen + SILENT >= now then waiters[#waiters + 1] = waiter end
   end
   table.sort(waiters, function(one, other) return tonumber(one.arrival) < tonumber(other.arrival) end)
@@ -57,8 +57,8 @@ local function migrate(state, old)
   -- 0.1.0 had no log, only a ring of ten runs. Those beyond `logged` are its own. It may also have begun anew.
   local function adopt_ring(logged)
     for number = math.max(old.runs > logged and logged or 0, old.runs - 10) + 1, old.runs ~= logged and old.runs or 0 do
-      local is_readable, run = pcall(cjson.decode, read_field('run:' .. number % 10))
-      if is_readable and type(run) == 'table' and tonumber(run.ended) then
+      local run = try_decode(read_field('run:' .. number % 10))
+      if run and tonumber(run.ended) then
         run.kind = 'run'
         count_run(state, run, add_entry(state, run, 0))
       end

@@ -59,7 +59,7 @@ end
 -- that is there to ask knows that it has not. One that only looks after a plain hold does not.
 local function may_be_lost(state, request, valid, hold)
   if request.guard == 0 or request.left == 0 then return false end
-  if tonumber(state.lock.fence) < tonumber(valid.fence) or hold and hold.fence == valid.fence and hold.restored then return true end
+  if tonumber(state.lock.fence) < tonumber(valid.fence) or hold and hold.restored then return true end
   return state.quiet and (request.member_kind ~= 'plain' or (state.lock.reclaimed or 0) >= state.quiet.since)
 end
 
@@ -81,7 +81,7 @@ end
 -- servers of a quorum have different clocks, and the others make up for one.
 local function look_after(state, request, hold, known)
   local member, ends, touched = hold.members.plain, nil, nil
-  if known and not request.quorum then ends, touched = true_end(state, request.left, member, known) end
+  if not request.quorum then ends, touched = true_end(state, request.left, member, known) end
   if ends and (member.lapsed or member.ends) < ends - CLOCK_JUMP then
     if not is_timely(state) then return 'again' end
     member.ends, member.lapsed, member.touched = ends, nil, touched
@@ -119,7 +119,7 @@ return run_script(KEYS, ARGV, { call = 'string', record = 'string', member_kind 
 
   raise_fence(state, valid.fence)
   -- A step that came here before its hold was offered one of its own, which its release would end instead.
-  if request.member_kind == 'join' and request.token ~= valid.token then drop_offer(state, read_hold(state, request.token)) end
+  if request.member_kind == 'join' then drop_offer(state, read_hold(state, request.token)) end
   if not is_there then hold = put_back(state, valid) end
   if not hold or hold.phase == 'evicted' or hold.phase == 'released' and request.member_kind ~= 'join' then return not_yours() end
   if request.confirmed then

@@ -38,17 +38,18 @@ end
 
 -- A refusal goes to the client as Redis worded it. Any other error means a damaged record.
 local function call(command, key, ...)
-  local reply = redis.pcall(command, key, ...)
-  if type(reply) ~= 'table' or not reply.err then return reply end
-  reply = unless_moved(command, reply)
+  local reply = unless_moved(command, redis.pcall(command, key, ...))
   if not is_refusal(reply) then return reply end
   error(is_wrong_type(reply) and key .. ' has the wrong type' or { refusal = reply }, 0)
 end
 
+local function try_decode(text)
+  local _, record = pcall(cjson.decode, text)
+  return type(record) == 'table' and record or nil
+end
+
 local function decode(text, what)
-  local ok, record = pcall(cjson.decode, text)
-  if not ok or type(record) ~= 'table' then error(what .. ' is not readable', 0) end
-  return record
+  return try_decode(text) or error(what .. ' is not readable', 0)
 end
 
 -- Notes a command for commit. Until then nothing is written.

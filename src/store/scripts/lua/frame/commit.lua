@@ -87,7 +87,7 @@ end
 
 local function commit(state)
   -- Whatever is written beside a lock needs a record, which turns older releases away.
-  if state.changed or state.lock.fence == '0' and (state.writes[1] or state.aside[1]) then
+  if state.changed or state.lock.fence == '0' and state.writes[1] then
     write_lock(state)
   elseif state.lock.holders > 0 then
     write(state, 'HSET', state.state_key, 'clock', digits(state.now))

@@ -38,7 +38,7 @@ local function read_lock(state)
   if format == '1' then return migrate(state, lock) end
   for index, field in ipairs(lock and PLAIN_FIELDS or {}) do
     local text = stored[index + 2]
-    if text and text ~= '' then lock[field] = index <= TEXT_FIELDS and text or tonumber(text) end
+    if text ~= '' then lock[field] = index <= TEXT_FIELDS and text or tonumber(text) end
   end
   local is_whole = lock and tonumber(lock.fence or '') and lock.holders and lock.leases and lock.clock
   return is_whole and lock or error('its record lacks a field', 0)

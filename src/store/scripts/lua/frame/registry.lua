@@ -42,8 +42,7 @@ end
 
 -- An epoch that cannot be read is as good as lost.
 local function stored_epoch(registry)
-  local is_readable, epoch = pcall(cjson.decode, registry.epoch_text)
-  return is_readable and type(epoch) == 'table' and epoch or {}
+  return try_decode(registry.epoch_text) or {}
 end
 
 local function store_epoch(registry, epoch)

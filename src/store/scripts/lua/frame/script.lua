@@ -75,9 +75,8 @@ end
 
 -- `decide` gets the state and the request, writes nothing, and returns the reply's kind and fields.
 local function run_script(keys, arguments, types, decide)
-  local script_was_unknown, uncommitted = arguments[2] == 'acquire was unknown', nil
-  local result = run_guarded(keys, arguments, types, function(state, request)
-    uncommitted = state
+  local state, script_was_unknown = state_of_call(keys, arguments), arguments[2] == 'acquire was unknown'
+  local result = guard(state, types, function(_, request)
     require_primary(state)
     load_lock(state)
     state.admitting = state.lock.holders > 0 and mode_name(state.lock)
@@ -95,10 +94,9 @@ local function run_script(keys, arguments, types, decide)
       require_convertible(state)
       if state.queue_key then wake_waiters(state) end
       commit(state)
-      uncommitted = nil
     end
     return text
   end)
-  if script_was_unknown and uncommitted then pcall(keep_sign_of_restart, uncommitted) end
+  if script_was_unknown then pcall(keep_sign_of_restart, state) end
   return result
 end

@@ -58,7 +58,7 @@ local function grant(state, hold, kind)
   if member.call ~= request.call then member.call = nil end
   member.round = request.round or member.round
   set_lease(state, hold, id, member, request.ttl or hold.ttl)
-  if kind == 'plain' and request.token then member.acquired = member.touched end
+  if request.token then member.acquired = member.touched end
   if kind == 'join' then member.who, member.command, member.at = request.who, request.command, member.at or state.now end
   if request.at_least and hold.at + request.at_least >= state.now then
     -- --hold-at-least is a member that nobody renews.

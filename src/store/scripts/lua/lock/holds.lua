@@ -19,8 +19,8 @@ local function read_hold(state, token)
     local text = state.lock.holders > 0 and not state.has_all_leases and call('HGET', state.state_key, 'hold:' .. token)
     local hold = text and decode(text, 'a hold')
     local is_whole = not hold or type(hold.members) == 'table' and tonumber(hold.fence) and hold.at and hold.who
-    state.holds[token] = is_whole and hold
     if not is_whole then error('a hold lacks a field', 0) end
+    state.holds[token] = hold
   end
   return state.holds[token] or nil
 end

@@ -85,7 +85,7 @@ end
 -- pause the lock, `state.pause_due_in` keeps the other places shut until then.
 local function spare_unwatched_leases(state)
   local now, unwatched = state.now, state.now - state.lock.clock
-  if state.request.guard == 0 or state.old then return end
+  if state.request.guard == 0 then return end
   for _, lease in ipairs(find_leases(state, 'ZRANGEBYSCORE', '-inf', digits(now + RECLAIM))) do
     local hold = hold_of(state, lease)
     local member = read_member(state, hold, lease.id)

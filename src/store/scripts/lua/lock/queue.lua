@@ -28,11 +28,11 @@ local function wake_key(state, call_id)
   return state.key_base .. 'wake:' .. call_id
 end
 
--- Its record, present or not; false if it has none. The queue of an older release is not ours to read.
+-- Its record, present or not; false if it has none.
 local function read_waiter(state, call_id)
   if state.waiters[call_id] == nil then
-    local is_readable, waiter = pcall(cjson.decode, not state.old and call('HGET', state.waiters_key, call_id) or '0')
-    state.waiters[call_id] = is_readable and type(waiter) == 'table' and waiter.arrival and waiter.mode and waiter or false
+    local waiter = try_decode(call('HGET', state.waiters_key, call_id) or '0')
+    state.waiters[call_id] = waiter and waiter.arrival and waiter.mode and waiter or false
   end
   return state.waiters[call_id]
 end
@@ -41,11 +41,16 @@ local function own_waiter(state)
   return read_waiter(state, state.request.call)
 end
 
-local function dequeue(state, waiter)
+local function leave_lines(state, waiter)
   for _, line in ipairs(lines_of(state, waiter)) do write(state, 'ZREM', line[1], line[3]) end
+  state.dequeued = state.dequeued + 1
+end
+
+local function dequeue(state, waiter)
+  leave_lines(state, waiter)
   write(state, 'HDEL', state.waiters_key, waiter.call)
   write(state, 'DEL', wake_key(state, waiter.call), here_key(state, waiter.call))
-  state.waiters[waiter.call], state.dequeued = false, state.dequeued + 1
+  state.waiters[waiter.call] = false
   if mode_name(waiter) ~= state.admitting then state.admitting = false end
 end
 
@@ -61,7 +66,7 @@ local function is_present(state, waiter)
 end
 
 -- Iterates over the other present waiters of a sorted set, in order. `passed`, if given, counts by
--- their mode those that it finds gone.
+-- their mode those that it finds gone. The queue of an older release is not ours to read.
 local function other_waiters(state, key, passed)
   local page, index, read = {}, 0, 0
   return function()
@@ -69,7 +74,7 @@ local function other_waiters(state, key, passed)
       index = index + 1
       if index > #page then
         local asked = math.min(read * 7 + 2, QUEUE_READ - read)
-        if asked == 0 or read > 0 and not page.is_full then return nil end
+        if read > 0 and not page.is_full then return nil end
         page, index = call('ZRANGE', key, read, read + asked - 1), 1
         page.is_full, read = #page == asked, read + asked
         if not page[1] then return nil end
@@ -94,10 +99,7 @@ local function enqueue(state, waiter, idle_at)
   local expiry, known = digits(state.now + LINGER), own_waiter(state)
   if known then write(state, 'DEL', wake_key(state, waiter.call)) end
   -- On a quorum it comes back with the arrival that all servers share, and another may now be first.
-  if known and known.arrival ~= waiter.arrival then state.dequeued = state.dequeued + 1 end
-  if known and known.revision and known.arrival ~= waiter.arrival then
-    write(state, 'ZREM', line_key(state, 'revisions'), known.arrival .. ' ' .. known.call)
-  end
+  if known and known.arrival ~= waiter.arrival then leave_lines(state, known) end
   for _, line in ipairs(lines_of(state, waiter)) do
     write(state, 'ZADD', unpack(line))
     write(state, 'PEXPIREAT', line[1], expiry)

@@ -38,8 +38,7 @@ local function is_unsettled(state, first_hold, ahead)
   if has_room(state, request) then return ahead and ahead.contends end
   if not first_hold then return false end
   local _, mark = find_barring_mark(state)
-  local is_enough = state.lock.holders == 1 or same_mode(state.lock, request)
-  local hold = is_enough and first_hold or hold_of(state, outermost_lease(state, -1))
+  local hold = same_mode(state.lock, request) and first_hold or hold_of(state, outermost_lease(state, -1))
   return hold.phase == 'offered' or mark and mark.at > just_now
 end
 

@@ -23,7 +23,7 @@ local function wake_companions(state, first)
   elseif first.slots then
     -- The places that were free before have been told of.
     local from, to = math.max(places - state.freed, 0), places - 1 + state.dequeued
-    for _, call_id in ipairs(from <= to and call('ZRANGE', state.queue_key, from, to) or {}) do
+    for _, call_id in ipairs(call('ZRANGE', state.queue_key, from, to)) do
       if call_id ~= first.call and call_id ~= state.request.call and state.waiters[call_id] ~= false then wake(state, call_id) end
     end
   end

@@ -12,7 +12,8 @@ end
 
 local function describe_mark(state, mark)
   local fields = { who = mark.who, at = mark.at, revision = mark.number, unsure = mark.unsure }
-  return mark.tick and describe_served(state, mark, fields) or fields
+  if mark.tick then describe_served(state, mark, fields) end
+  return fields
 end
 
 -- Returns the reply, if there is a bar. While the lock is held, an unsure mark may yet be taken back.

@@ -58,7 +58,7 @@ local function present_epoch(state, script_was_unknown)
 end
 
 local function show_past(state, epoch)
-  if not epoch.past then epoch.past, state.new_epoch = true, epoch end
+  epoch.past, state.new_epoch = true, epoch
 end
 
 -- `what` is missing, though it was there at `known_at`. Each epoch's loss is told once.

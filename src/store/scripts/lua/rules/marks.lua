@@ -32,10 +32,9 @@ local function place_mark(state, name, mark)
   local request, top = state.request, state.lock[name]
   local is_own = top and top.call == request.call and top.round == (request.round or top.round)
   if is_own and not top.unsure then return end
-  local others = marks_of_others(state, name)
-  local last, last_sure = others[1], find_mark(state, name, function(other) return not other.unsure end)
-  if last_sure then last_sure.before = nil end
-  if last ~= last_sure then last.before = last_sure end
+  local last, surest = marks_of_others(state, name)[1], find_mark(state, name, function() return true end)
+  if surest then surest.before = nil end
+  if last ~= surest then last.before = surest end
   mark.call, mark.round, mark.who, mark.at, mark.before = request.call, request.round, request.who, state.now, last
   state.lock[name], state.changed = mark, true
   state.wake_all = state.wake_all or not mark.unsure

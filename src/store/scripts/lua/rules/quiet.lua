@@ -24,10 +24,10 @@ end
 -- Compares the server with what the calling host remembers of it.
 local function weigh_notes(state, epoch, registry)
   local lock, notes = state.lock, state.request.notes or {}
-  local noted = notes.epochs and registry.number and notes.epochs[registry.number]
+  local noted = notes.epochs and notes.epochs[registry.number]
   -- Behind a proxy, the note may be of another server. One that was whole back then is not to blame.
   if noted and noted.id ~= epoch.id and (noted.at < epoch.created or noted.at > state.now) then
-    if epoch.born == epoch.created then show_past(state, epoch) end
+    show_past(state, epoch)
     report_loss(state, epoch, 'everything', noted.at)
   end
   -- One server of a quorum may simply have missed a grant.
@@ -75,7 +75,7 @@ local function notice_loss(state, script_was_unknown)
   if is_settled then born = lock.born end
   if lock.server ~= server or lock.epoch ~= stamp or lock.born ~= born then
     -- After a move to another node, that one's registry must list it.
-    if lock.epoch ~= stamp then lock.visit = nil end
+    lock.visit = nil
     lock.server, lock.epoch, lock.born, state.changed = server, stamp, born, state.changed or not (state.is_new or state.old)
   end
   if request.guard == 0 or is_settled then return end

@@ -5,14 +5,14 @@ repeat
   if ARGV[3] ~= 'usual' then break end
   local call_id, token, who = unpack(ARGV, 4)
   local lock_key, state_key, leases_key, queue_key, _, receipt_key = unpack(KEYS)
-  local format, value, leases, paused, last_write, keep, kept, counted, successes, text = unpack(
-    redis.pcall('HMGET', state_key, 'format', 'value', 'leases', 'paused', 'clock', 'keep', 'kept', 'counted', 'successes', 'hold:' .. token)
+  local format, leases, paused, last_write, keep, kept, counted, successes, text = unpack(
+    redis.pcall('HMGET', state_key, 'format', 'leases', 'paused', 'clock', 'keep', 'kept', 'counted', 'successes', 'hold:' .. token)
   )
-  if format ~= '2' or value ~= token or leases ~= '1' or paused ~= '' or counted ~= 'writers' or kept == '' then break end
-  local is_readable, hold = pcall(cjson.decode, text)
-  local member = is_readable and type(hold) == 'table' and hold.phase == 'held' and hold.members[call_id]
+  if format ~= '2' or leases ~= '1' or paused ~= '' or counted ~= 'writers' then break end
+  local _, hold = pcall(cjson.decode, text)
+  local member = type(hold) == 'table' and hold.phase == 'held' and hold.members[call_id]
   -- A step that would have paused the lock has had its record kept for ever.
-  if not member or hold.recorded or hold.history == 0 or keep == '99999999999999' then break end
+  if not member or hold.history == 0 or keep == '99999999999999' then break end
 
   local clock = redis.call('TIME')
   local now_us_text = clock[1] .. string.sub('00000' .. clock[2], -6)

@@ -5,12 +5,12 @@ repeat
   if ARGV[3] ~= 'usual' then break end
   local call_id, token, ttl, history = unpack(ARGV, 4)
   local lock_key, state_key, leases_key = unpack(KEYS)
-  local format, value, leases, paused, last_write, keep, kept, visit, server, epoch, text = unpack(
-    redis.pcall('HMGET', state_key, 'format', 'value', 'leases', 'paused', 'clock', 'keep', 'kept', 'visit', 'server', 'epoch', 'hold:' .. token)
+  local format, leases, paused, last_write, keep, kept, visit, server, epoch, text = unpack(
+    redis.pcall('HMGET', state_key, 'format', 'leases', 'paused', 'clock', 'keep', 'kept', 'visit', 'server', 'epoch', 'hold:' .. token)
   )
-  if format ~= '2' or value ~= token or leases ~= '1' or paused ~= '' or server == '' or kept == '' then break end
-  local is_readable, hold = pcall(cjson.decode, text)
-  local member = is_readable and type(hold) == 'table' and hold.phase == 'held' and hold.members[call_id]
+  if format ~= '2' or leases ~= '1' or paused ~= '' or server == '' or kept == '' then break end
+  local _, hold = pcall(cjson.decode, text)
+  local member = type(hold) == 'table' and hold.phase == 'held' and hold.members[call_id]
   if not member or member.lapsed then break end
 
   local clock = redis.call('TIME')
