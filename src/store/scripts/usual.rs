@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::notes::Quote;
 use super::requests::Options;
-use crate::lock::protocol::{Ask, Request, Round};
+use crate::lock::protocol::{Ask, Request};
 use crate::lock::{Account, Claim, Ending, Kind, Mode};
 
 /// As in the scripts.
@@ -21,7 +21,7 @@ pub fn values(request: &Request, options: &Options, notes: Option<&Quote>) -> Op
     let text = |time: Duration| time.as_millis().to_string();
     let (ttl, history, who) = (claim.lease.length(), text(options.history), || serde_json::to_string(&claim.who).ok());
     let own = match request.ask {
-        Ask::Acquire { careful: false, .. } if request.round == Some(Round(1)) && options.fleet.is_none() => {
+        Ask::Acquire { careful: false, arrival, .. } if options.fleet.is_none() => {
             let longest_quiet = match options.restart_guard {
                 Some(Duration::ZERO) => Duration::ZERO,
                 guard => (ttl.max(options.default_lease.length()) + RECLAIM).max(guard.unwrap_or_default()),
@@ -36,6 +36,9 @@ pub fn values(request: &Request, options: &Options, notes: Option<&Quote>) -> Op
                 text(longest_quiet),
                 notes.map_or("*".into(), Quote::stamps),
                 notes.and_then(|notes| notes.floor).unwrap_or(0).to_string(),
+                request.round?.0.to_string(),
+                text(request.waited),
+                arrival.map_or(0, |arrival| arrival.0).to_string(),
             ]
         }
         Ask::Renew(_) => vec![text(ttl), history],

@@ -25,17 +25,19 @@ pub fn difference(
     Some(format!("the usual path leads to {usual}, and the full script to {general}"))
 }
 
-/// The reply, and all that `status`, `history` and other programs then see.
+/// The reply, and all that `status`, `history`, the waiters and other programs then see.
 fn outcome(key: &str, options: &Options, (bench, reply): (&mut Bench, &Reply)) -> [Value; 4] {
     let name = key.strip_prefix(options.prefix.as_str()).unwrap().parse().unwrap();
     let latest = Selection { since: None, only_failed: false, limit: None, with_output: false };
     let mut status = parsed(&bench.invoke(&readings::inspect(&name, Detail::Full, true, options)));
-    // The usual path takes a call to have begun when it arrives.
-    status["callers"].as_array_mut().into_iter().flatten().for_each(|caller| caller["at"] = Value::Null);
+    status["runs"].as_array_mut().into_iter().for_each(|runs| runs.sort_by_key(Value::to_string));
     let mut history = parsed(&bench.invoke(&readings::entries(&name, &latest, Some(super::sweep::NEVER), 3, options)));
     // The reader puts those of one millisecond in order.
     history["entries"].as_array_mut().into_iter().for_each(|entries| entries.sort_by_key(Value::to_string));
-    [parsed(reply), status, history, json!(format!("{:?}", bench.server.keys.get(key.as_bytes())))]
+    let of_waiters =
+        ["queue", "waiters", "wake:", "here:"].map(|part| format!("{}{{{key}}}:{part}", options.prefix.as_str()));
+    let queue = Vec::from_iter(of_waiters.iter().flat_map(|start| bench.server.keys.starting_with(start.as_bytes())));
+    [parsed(reply), status, history, json!(format!("{:?} {queue:?}", bench.server.keys.get(key.as_bytes())))]
 }
 
 /// Without the epoch, which the usual path has found in the host's notes.

@@ -25,6 +25,7 @@ pub struct Actor {
     round: u32,
     met: Option<ServerInstant>,
     looked: Option<ServerInstant>,
+    arrival: Option<ServerInstant>,
     offer: Option<Offer>,
     grant: Option<Grant>,
     /// Of its last offer or grant.
@@ -57,6 +58,7 @@ impl Actor {
 
     pub fn hear(&mut self, heard: &Heard) {
         (self.met, self.looked) = (self.met.or(heard.now), heard.now.or(self.looked));
+        self.arrival = self.arrival.or(heard.reply.busy().and_then(|busy| busy.arrival));
         if let Some(offer) = heard.reply.offer() {
             (self.offer, self.fence) = (Some(offer.clone()), Some(offer.fence));
         } else if let Some(grant) = heard.reply.grant() {
@@ -96,7 +98,7 @@ impl Actor {
         match verb {
             "acquire" => {
                 let careful = has("careful") || has("quorum") || !claim.is_plain_run();
-                let (arrival, slot) = (instant("arrival").map(ServerInstant), words.parse("slot"));
+                let (arrival, slot) = (instant("arrival").map(ServerInstant).or(self.arrival), words.parse("slot"));
                 Ask::Acquire { claim, careful, may_queue: has("queue"), arrival, slot }
             }
             "confirm" => {

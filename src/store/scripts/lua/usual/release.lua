@@ -1,6 +1,7 @@
--- The usual case, as in usual/acquire.lua: a plain `run` has succeeded, and nobody waits.
+-- The usual case, as in usual/acquire.lua: a plain `run` has succeeded.
 --
 -- ARGV[4..] call, token, who
+--#include usual/queue
 repeat
   if ARGV[3] ~= 'usual' then break end
   local call_id, token, who = unpack(ARGV, 4)
@@ -19,9 +20,9 @@ repeat
   local ended = string.sub(now_us_text, 1, -4)
   local now = ended + 0
   if now < last_write + 0 or now > member.ends then break end
-  if redis.pcall('ZCARD', queue_key) ~= 0 or redis.pcall('GET', lock_key) ~= token then break end
+  local key_base, queue = string.sub(state_key, 1, -6), redis.pcall('ZRANGE', queue_key, '0', '0')
+  if queue.err or queue[1] and not usual_waiter(key_base, queue[1]) or redis.pcall('GET', lock_key) ~= token then break end
 
-  local key_base = string.sub(state_key, 1, -6)
   local entry = '{"kind":"run","outcome":"exited","exit_code":0,"fence":"' .. hold.fence .. '","at":' .. hold.at
     .. ',"ended":' .. ended .. ',"who":' .. who .. '}'
   kept, successes = tostring(math.max(kept, now + hold.history)), (tonumber(successes) or 0) + 1
@@ -32,6 +33,7 @@ repeat
   )
   redis.call('HDEL', state_key, 'hold:' .. token)
   redis.call('SET', receipt_key, '{"how":"released"}', 'PX', '120000')
+  if queue[1] then wake_usual_waiter(key_base, queue[1], now) end
 
   local log_key = key_base .. 'log'
   redis.pcall('ZADD', log_key, '-' .. ended, entry)
