@@ -1,6 +1,7 @@
 //! The Lua scripts, with their keys, requests and replies. Does no I/O.
 
 pub mod entries;
+mod fields;
 pub mod keys;
 pub mod notes;
 pub mod readings;

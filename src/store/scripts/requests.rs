@@ -5,13 +5,14 @@ use std::time::Duration;
 
 use redis::cmd;
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::json;
 
+use super::fields::Fields;
 use super::keys::{self, Keys};
-use super::notes::{Notes, Quote};
+use super::notes::Notes;
 use super::ticks::{self, TickFields};
 use super::{slots, usual};
-use crate::lock::protocol::{Ask, Owner, Request, Round};
+use crate::lock::protocol::{Ask, Owner, Request};
 use crate::lock::*;
 use crate::sync::locked;
 
@@ -97,137 +98,80 @@ pub enum Wire {
     },
 }
 
-/// What every script gets. Durations and times are milliseconds, and longer numbers are strings.
-#[derive(Serialize)]
-struct Envelope<'a> {
-    history: u64,
-    guard: Option<u64>,
-    default_lease: u64,
-    quorum: Option<&'a CallId>,
-    notes: Option<Quote>,
-    #[serde(flatten)]
-    call: Option<CallFields<'a>>,
-    #[serde(flatten)]
-    claim: Option<ClaimFields<'a>>,
-    #[serde(flatten)]
-    own: Fields<'a>,
-}
-
-#[derive(Serialize)]
-struct CallFields<'a> {
-    call: &'a CallId,
-    round: Option<Round>,
-    gathering: bool,
-    met: Option<String>,
-    looked: Option<String>,
-    began: Option<ServerTime>,
-    waited: u64,
-    timeout: u64,
-}
-
-#[derive(Serialize)]
-struct ClaimFields<'a> {
-    token: &'a Token,
-    kind: Kind,
-    mode: &'static str,
-    slots: Option<u16>,
-    ttl: u64,
-    who: &'a Who,
-    inherited: &'a [Inherited],
-    must_join: bool,
-    tick: Option<TickFields<'a>>,
-    until_success: bool,
-    at_least: Option<u64>,
-    revision: Option<String>,
-    pause_on_failure: bool,
-    despite_pause: bool,
-    command: Option<&'a CommandDigest>,
-    attempts: Option<u32>,
-    overdue_after: Option<u64>,
-    version: &'static str,
-}
-
-#[derive(Serialize)]
-#[serde(untagged)]
-enum Fields<'a> {
-    None {},
-    Acquire {
-        careful: bool,
-        queue: bool,
-        arrival: Option<String>,
-        slot: Option<u16>,
-        fleet: Option<FleetFields<'a>>,
-    },
-    Confirm {
-        granted: &'a Token,
-        member_kind: Kind,
-        offered: String,
-        fence: String,
-        unsure: bool,
-    },
-    Start {
-        unsure: bool,
-    },
-    Peek {
-        ready: bool,
-        gives_up: bool,
-    },
-    Undo {
-        undo: bool,
-        leave: bool,
-    },
-    Restore {
-        member_kind: Kind,
-        record: &'a str,
-        confirmed: bool,
-        left: Option<u64>,
-    },
-    RestorePlain {
-        member_kind: Kind,
-        record: &'a str,
-        confirmed: bool,
-        kind: Kind,
-        ttl: Option<u64>,
-    },
-    Release {
-        outcome: Outcome,
-        exit_code: Option<u8>,
-        not_started: bool,
-        eviction: &'a Option<Eviction>,
-        may_restore: bool,
-    },
-    RenewToken {
-        token: &'a Token,
-        ttl: Option<u64>,
-    },
-    ReleaseToken {
-        token: &'a Token,
-        is_cleanup: bool,
-        stated: Option<StatedOutcome>,
-    },
-    Evict {
-        fences: Vec<String>,
-        digest: &'a Option<String>,
-        at_once: bool,
-        eviction: &'a Eviction,
-        sudo_user: &'a Option<String>,
-    },
-    Clear {
-        keep_key: bool,
-    },
-    Gate {
-        lift: &'a [PauseId],
-        pause: Option<PauseFields<'a>>,
-        resumed_by: &'a Option<String>,
-        sudo_user: &'a Option<String>,
-    },
-}
-
-#[derive(Serialize)]
-struct FleetFields<'a> {
-    name: &'a str,
-    key: String,
-    slot_key: String,
+pub fn encode(request: &Request, options: &Options) -> Wire {
+    let (keys, fields) = (Keys::new(&options.prefix, &request.name), call_fields(request));
+    let ttl = |lease: &Option<Lease>| lease.map(Lease::length);
+    let Options { prefix, sudo_user, .. } = options;
+    let (script, claim, fields) = match &request.ask {
+        Ask::Listen(time) => return Wire::Listen { key: keys.wake(&request.call), time: *time },
+        Ask::CheckIn => {
+            let (keys, call) = (keys.of_waiter(&request.call), request.call.as_str().into());
+            return Wire::Script(Invocation { script: &CHECK_IN, keys, request: call, extra: Extra::None });
+        }
+        Ask::Acquire { claim, careful, may_queue, arrival, slot } => {
+            let fleet = options.fleet.as_deref().map(|name| {
+                let slot = slots::slot_of(&prefix.key(&request.name));
+                json!({ "name": name, "key": keys::mark(prefix, None), "slot_key": keys::mark(prefix, Some(slot)) })
+            });
+            let fields = fields.with("careful", careful).with("queue", may_queue).with("slot", slot);
+            (&ACQUIRE, Some(claim), fields.with_digits("arrival", arrival.map(|time| time.0)).with("fleet", &fleet))
+        }
+        Ask::Confirm { claim, offer, fence, unsure } => {
+            let fields = fields.with("granted", &offer.token).with("member_kind", &offer.kind).with("unsure", unsure);
+            (&CONFIRM, Some(claim), fields.with_digits("offered", offer.fence.0).with_digits("fence", fence.0))
+        }
+        Ask::Start { claim, unsure } => (&START, Some(claim), fields.with("unsure", unsure)),
+        Ask::Peek { claim, ready, gives_up } => {
+            (&PEEK, Some(claim), fields.with("ready", ready).with("gives_up", gives_up))
+        }
+        Ask::Undo { claim, leave } => (&WITHDRAW, Some(claim), fields.with("undo", &true).with("leave", leave)),
+        Ask::Withdraw(claim) => (&WITHDRAW, Some(claim), fields),
+        Ask::Renew(claim) => (&RENEW, Some(claim), fields),
+        Ask::Restore { owner, grant, confirmed } => {
+            let fields = fields.with("member_kind", &grant.kind).with("record", &grant.record);
+            let fields = fields.with("confirmed", confirmed);
+            match owner {
+                Owner::Claim(claim) => (&RESTORE, Some(claim), fields),
+                Owner::Plain { claim, left } => (&RESTORE, Some(claim), fields.with_time("left", *left)),
+                Owner::Token(lease) => (&RESTORE, None, fields.with("kind", &Kind::Plain).with_time("ttl", ttl(lease))),
+            }
+        }
+        Ask::Release { claim, account, may_restore } => {
+            (&RELEASE, Some(claim), with_account(fields, account).with("may_restore", may_restore))
+        }
+        Ask::RenewToken { token, lease } => {
+            (&RENEW_TOKEN, None, fields.with("token", token).with_time("ttl", ttl(lease)))
+        }
+        Ask::ReleaseToken { token, terms } => {
+            let fields = fields.with("token", token).with("is_cleanup", &terms.is_cleanup);
+            (&RELEASE_TOKEN, None, fields.with("stated", &terms.stated))
+        }
+        Ask::Evict(order) => {
+            let fields = fields.with("fences", &Vec::from_iter(order.fences.iter().map(Fence::to_string)));
+            let fields = fields.with("digest", &order.foreign).with("at_once", &order.at_once);
+            (&EVICT, None, fields.with("eviction", &order.eviction).with("sudo_user", sudo_user))
+        }
+        Ask::Clear { keep_key } => (&CLEAR, None, fields.with("keep_key", keep_key)),
+        Ask::Gate { lift, add, resumed_by } => {
+            let pause = add.as_ref().map(|order| PauseFields {
+                by: &order.by,
+                reason: &order.reason,
+                lasts: order.lasts.map(|time| time.as_millis() as u64),
+            });
+            let fields = fields.with("lift", lift).with("pause", &pause);
+            (&GATE, None, fields.with("resumed_by", resumed_by).with("sudo_user", sudo_user))
+        }
+    };
+    let keys = if matches!(request.ask, Ask::Renew(_)) { keys.of_holds() } else { keys.with_receipt(&request.call) };
+    let is_acquire = matches!(request.ask, Ask::Acquire { .. });
+    let notes = options.notes.as_ref().filter(|_| is_acquire).map(|notes| locked(notes).quote(&request.name));
+    let extra = match &request.ask {
+        Ask::Release { account: Account { output: Some(output), .. }, .. } => Extra::Bytes(output.clone()),
+        _ => usual::values(request, options, notes.as_ref()).map_or(Extra::None, Extra::Usual),
+    };
+    let history = claim.map_or(options.history, |claim| ticks::history_for(claim, options.history));
+    let fields = claim.into_iter().fold(fields.with("notes", &notes), |fields, claim| with_claim(fields, claim));
+    Wire::Script(Invocation { extra, ..Invocation::new(script, keys, with_settings(fields, options, history)) })
 }
 
 #[derive(Serialize)]
@@ -238,150 +182,50 @@ struct PauseFields<'a> {
     lasts: Option<u64>,
 }
 
-pub fn encode(request: &Request, options: &Options) -> Wire {
-    let keys = Keys::new(&options.prefix, &request.name);
-    let ttl = |lease: &Option<Lease>| lease.map(|lease| milliseconds(lease.length()));
-    let Options { prefix, sudo_user, .. } = options;
-    let (script, claim, own) = match &request.ask {
-        Ask::Listen(time) => return Wire::Listen { key: keys.wake(&request.call), time: *time },
-        Ask::CheckIn => {
-            let (keys, call) = (keys.of_waiter(&request.call), request.call.as_str().into());
-            return Wire::Script(Invocation { script: &CHECK_IN, keys, request: call, extra: Extra::None });
-        }
-        Ask::Acquire { claim, careful, may_queue, arrival, slot } => {
-            let arrival = arrival.map(|arrival| arrival.0.to_string());
-            let fleet = options.fleet.as_deref().map(|name| {
-                let slot = slots::slot_of(&prefix.key(&request.name));
-                FleetFields { name, key: keys::mark(prefix, None), slot_key: keys::mark(prefix, Some(slot)) }
-            });
-            (
-                &ACQUIRE,
-                Some(claim),
-                Fields::Acquire { careful: *careful, queue: *may_queue, arrival, slot: *slot, fleet },
-            )
-        }
-        Ask::Confirm { claim, offer, fence, unsure } => {
-            let (offered, fence) = (offer.fence.to_string(), fence.to_string());
-            (
-                &CONFIRM,
-                Some(claim),
-                Fields::Confirm { granted: &offer.token, member_kind: offer.kind, offered, fence, unsure: *unsure },
-            )
-        }
-        Ask::Start { claim, unsure } => (&START, Some(claim), Fields::Start { unsure: *unsure }),
-        Ask::Peek { claim, ready, gives_up } => {
-            (&PEEK, Some(claim), Fields::Peek { ready: *ready, gives_up: *gives_up })
-        }
-        Ask::Undo { claim, leave } => (&WITHDRAW, Some(claim), Fields::Undo { undo: true, leave: *leave }),
-        Ask::Withdraw(claim) => (&WITHDRAW, Some(claim), Fields::None {}),
-        Ask::Renew(claim) => (&RENEW, Some(claim), Fields::None {}),
-        Ask::Restore { owner, grant, confirmed } => {
-            let (member_kind, record, confirmed) = (grant.kind, &grant.record, *confirmed);
-            match owner {
-                Owner::Claim(claim) => {
-                    (&RESTORE, Some(claim), Fields::Restore { member_kind, record, confirmed, left: None })
-                }
-                Owner::Plain { claim, left } => (
-                    &RESTORE,
-                    Some(claim),
-                    Fields::Restore { member_kind, record, confirmed, left: Some(milliseconds(*left)) },
-                ),
-                Owner::Token(lease) => (
-                    &RESTORE,
-                    None,
-                    Fields::RestorePlain { member_kind, record, confirmed, kind: Kind::Plain, ttl: ttl(lease) },
-                ),
-            }
-        }
-        Ask::Release { claim, account, may_restore } => (&RELEASE, Some(claim), release_fields(account, *may_restore)),
-        Ask::RenewToken { token, lease } => (&RENEW_TOKEN, None, Fields::RenewToken { token, ttl: ttl(lease) }),
-        Ask::ReleaseToken { token, terms } => {
-            (&RELEASE_TOKEN, None, Fields::ReleaseToken { token, is_cleanup: terms.is_cleanup, stated: terms.stated })
-        }
-        Ask::Evict(order) => {
-            let fences = order.fences.iter().map(Fence::to_string).collect();
-            (
-                &EVICT,
-                None,
-                Fields::Evict {
-                    fences,
-                    digest: &order.foreign,
-                    at_once: order.at_once,
-                    eviction: &order.eviction,
-                    sudo_user,
-                },
-            )
-        }
-        Ask::Clear { keep_key } => (&CLEAR, None, Fields::Clear { keep_key: *keep_key }),
-        Ask::Gate { lift, add, resumed_by } => {
-            let pause = add.as_ref().map(|order| PauseFields {
-                by: &order.by,
-                reason: &order.reason,
-                lasts: order.lasts.map(milliseconds),
-            });
-            (&GATE, None, Fields::Gate { lift, pause, resumed_by, sudo_user })
-        }
-    };
-    let call = CallFields {
-        call: &request.call,
-        round: request.round,
-        gathering: request.gathering,
-        met: request.met.map(|time| time.0.to_string()),
-        looked: request.looked.map(|time| time.0.to_string()),
-        began: request.began,
-        waited: milliseconds(request.waited),
-        timeout: milliseconds(request.timeout),
-    };
-    let keys = if matches!(request.ask, Ask::Renew(_)) { keys.of_holds() } else { keys.with_receipt(&request.call) };
-    let is_acquire = matches!(request.ask, Ask::Acquire { .. });
-    let notes = options.notes.as_ref().filter(|_| is_acquire).map(|notes| locked(notes).quote(&request.name));
-    let extra = match &request.ask {
-        Ask::Release { account: Account { output: Some(output), .. }, .. } => Extra::Bytes(output.clone()),
-        _ => usual::values(request, options, notes.as_ref()).map_or(Extra::None, Extra::Usual),
-    };
-    let history = milliseconds(claim.map_or(options.history, |claim| ticks::history_for(claim, options.history)));
-    let claim = claim.map(|claim| claim_fields(claim));
-    let envelope = Envelope { history, call: Some(call), claim, own, notes, ..Envelope::new(options) };
-    Wire::Script(Invocation { extra, ..envelope.for_script(script, keys) })
+/// What every script about a lock gets.
+pub(super) fn with_settings(fields: Fields, options: &Options, history: Duration) -> Fields {
+    fields
+        .with_time("history", history)
+        .with_time("guard", options.restart_guard)
+        .with_time("default_lease", options.default_lease.length())
+        .with("quorum", &options.offered_identity)
 }
 
-impl<'a> Envelope<'a> {
-    fn new(options: &'a Options) -> Self {
-        let guard = options.restart_guard.map(milliseconds);
-        let (history, quorum) = (milliseconds(options.history), options.offered_identity.as_ref());
-        let default_lease = milliseconds(options.default_lease.length());
-        Self { history, guard, default_lease, quorum, notes: None, call: None, claim: None, own: Fields::None {} }
-    }
-
-    fn for_script(&self, script: &'static Script, keys: Vec<String>) -> Invocation {
-        Invocation::new(script, keys, serde_json::json!(self))
-    }
+fn call_fields(request: &Request) -> Fields {
+    Fields::default()
+        .with("call", &request.call)
+        .with("round", &request.round)
+        .with("gathering", &request.gathering)
+        .with_digits("met", request.met.map(|time| time.0))
+        .with_digits("looked", request.looked.map(|time| time.0))
+        .with("began", &request.began)
+        .with_time("waited", request.waited)
+        .with_time("timeout", request.timeout)
 }
 
-fn claim_fields(claim: &Claim) -> ClaimFields<'_> {
-    ClaimFields {
-        token: &claim.token,
-        kind: claim.kind,
-        mode: claim.mode.word(),
-        slots: claim.mode.slots(),
-        ttl: milliseconds(claim.lease.length()),
-        who: &claim.who,
-        inherited: &claim.inherited,
-        must_join: claim.must_join,
-        tick: claim.tick.as_ref().map(TickFields::of),
-        until_success: claim.tick.as_ref().is_some_and(|rule| rule.until_success),
-        at_least: claim.hold_at_least.map(milliseconds),
-        revision: claim.revision.map(|revision| revision.to_string()),
-        pause_on_failure: claim.pause_on_failure,
-        despite_pause: claim.despite_pause,
-        command: claim.command.as_ref().filter(|_| !claim.inherited.is_empty()),
-        attempts: claim.tick.as_ref().and_then(|rule| rule.attempts),
-        overdue_after: claim.overdue_after.map(milliseconds),
-        version: env!("CARGO_PKG_VERSION"),
-    }
+fn with_claim(fields: Fields, claim: &Claim) -> Fields {
+    fields
+        .with("token", &claim.token)
+        .with("kind", &claim.kind)
+        .with("mode", claim.mode.word())
+        .with("slots", &claim.mode.slots())
+        .with_time("ttl", claim.lease.length())
+        .with("who", &claim.who)
+        .with("inherited", &claim.inherited)
+        .with("must_join", &claim.must_join)
+        .with("tick", &claim.tick.as_ref().map(TickFields::of))
+        .with("until_success", &claim.tick.as_ref().is_some_and(|rule| rule.until_success))
+        .with_time("at_least", claim.hold_at_least)
+        .with("revision", &claim.revision.map(|revision| revision.to_string()))
+        .with("pause_on_failure", &claim.pause_on_failure)
+        .with("despite_pause", &claim.despite_pause)
+        .with("command", &claim.command.as_ref().filter(|_| !claim.inherited.is_empty()))
+        .with("attempts", &claim.tick.as_ref().and_then(|rule| rule.attempts))
+        .with_time("overdue_after", claim.overdue_after)
+        .with("version", env!("CARGO_PKG_VERSION"))
 }
 
-fn release_fields(Account { ending, eviction, .. }: &Account, may_restore: bool) -> Fields<'_> {
+fn with_account(fields: Fields, Account { ending, eviction, .. }: &Account) -> Fields {
     let (outcome, exit_code) = match *ending {
         _ if eviction.is_some() => (Outcome::Evicted, None),
         Ending::Exited(code) | Ending::NotStarted(code) => (Outcome::Exited, Some(code)),
@@ -389,20 +233,16 @@ fn release_fields(Account { ending, eviction, .. }: &Account, may_restore: bool)
         Ending::Expired => (Outcome::Expired, None),
         Ending::Released => (Outcome::Released, None),
     };
-    Fields::Release { outcome, exit_code, not_started: matches!(ending, Ending::NotStarted(_)), eviction, may_restore }
-}
-
-fn milliseconds(duration: Duration) -> u64 {
-    duration.as_millis() as u64
+    fields
+        .with("outcome", &outcome)
+        .with("exit_code", &exit_code)
+        .with("not_started", &matches!(ending, Ending::NotStarted(_)))
+        .with("eviction", eviction)
 }
 
 impl Invocation {
-    pub(super) fn new(script: &'static Script, keys: Vec<String>, mut request: Value) -> Self {
-        // In Lua a JSON null is true, and only a missing field is nil.
-        if let Value::Object(fields) = &mut request {
-            fields.retain(|_, value| !matches!(value, Value::Null | Value::Bool(false)));
-        }
-        Self { script, keys, request: request.to_string(), extra: Extra::None }
+    pub(super) fn new(script: &'static Script, keys: Vec<String>, request: Fields) -> Self {
+        Self { script, keys, request: request.into_text(), extra: Extra::None }
     }
 
     /// Such a script can be sent in any `Manner`. The mark's is refused if it does write.
