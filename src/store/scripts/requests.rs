@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use redis::cmd;
 use serde::Serialize;
-use serde_json::json;
 
 use super::fields::Fields;
 use super::keys::{self, Keys};
@@ -101,7 +100,7 @@ pub enum Wire {
 pub fn encode(request: &Request, options: &Options) -> Wire {
     let (keys, fields) = (Keys::new(&options.prefix, &request.name), call_fields(request));
     let ttl = |lease: &Option<Lease>| lease.map(Lease::length);
-    let Options { prefix, sudo_user, .. } = options;
+    let sudo_user = &options.sudo_user;
     let (script, claim, fields) = match &request.ask {
         Ask::Listen(time) => return Wire::Listen { key: keys.wake(&request.call), time: *time },
         Ask::CheckIn => {
@@ -109,10 +108,7 @@ pub fn encode(request: &Request, options: &Options) -> Wire {
             return Wire::Script(Invocation { script: &CHECK_IN, keys, request: call, extra: Extra::None });
         }
         Ask::Acquire { claim, careful, may_queue, arrival, slot } => {
-            let fleet = options.fleet.as_deref().map(|name| {
-                let slot = slots::slot_of(&prefix.key(&request.name));
-                json!({ "name": name, "key": keys::mark(prefix, None), "slot_key": keys::mark(prefix, Some(slot)) })
-            });
+            let fleet = FleetMark::of(&request.name, options);
             let fields = fields.with("careful", careful).with("queue", may_queue).with("slot", slot);
             (&ACQUIRE, Some(claim), fields.with_digits("arrival", arrival.map(|time| time.0)).with("fleet", &fleet))
         }
@@ -172,6 +168,22 @@ pub fn encode(request: &Request, options: &Options) -> Wire {
     let history = claim.map_or(options.history, |claim| ticks::history_for(claim, options.history));
     let fields = claim.into_iter().fold(fields.with("notes", &notes), |fields, claim| with_claim(fields, claim));
     Wire::Script(Invocation { extra, ..Invocation::new(script, keys, with_settings(fields, options, history)) })
+}
+
+/// The name that a server must be marked with, and where a lock's script finds it.
+#[derive(Serialize)]
+pub(super) struct FleetMark<'a> {
+    pub name: &'a str,
+    pub key: String,
+    pub slot_key: String,
+}
+
+impl<'a> FleetMark<'a> {
+    pub fn of(lock: &LockName, Options { fleet, prefix, .. }: &'a Options) -> Option<Self> {
+        let name = fleet.as_deref()?;
+        let slot = slots::slot_of(&prefix.key(lock));
+        Some(Self { name, key: keys::mark(prefix, None), slot_key: keys::mark(prefix, Some(slot)) })
+    }
 }
 
 #[derive(Serialize)]

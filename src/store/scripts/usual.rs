@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::notes::Quote;
-use super::requests::Options;
+use super::requests::{FleetMark, Options};
 use crate::lock::protocol::{Ask, Request};
 use crate::lock::{Account, Claim, Ending, Kind, Mode};
 
@@ -21,13 +21,13 @@ pub fn values(request: &Request, options: &Options, notes: Option<&Quote>) -> Op
     let text = |time: Duration| time.as_millis().to_string();
     let (ttl, history, who) = (claim.lease.length(), text(options.history), || serde_json::to_string(&claim.who).ok());
     let own = match request.ask {
-        Ask::Acquire { careful: false, arrival, .. } if options.fleet.is_none() => {
+        Ask::Acquire { careful: false, arrival, .. } => {
             let longest_quiet = match options.restart_guard {
                 Some(Duration::ZERO) => Duration::ZERO,
                 guard => (ttl.max(options.default_lease.length()) + RECLAIM).max(guard.unwrap_or_default()),
             };
             let (host, version) = (claim.who.host.clone(), env!("CARGO_PKG_VERSION").into());
-            vec![
+            let values = [
                 text(ttl),
                 history,
                 who()?,
@@ -39,7 +39,9 @@ pub fn values(request: &Request, options: &Options, notes: Option<&Quote>) -> Op
                 request.round?.0.to_string(),
                 text(request.waited),
                 arrival.map_or(0, |arrival| arrival.0).to_string(),
-            ]
+            ];
+            let fleet = FleetMark::of(&request.name, options).map(|mark| [mark.name.into(), mark.slot_key, mark.key]);
+            values.into_iter().chain(fleet.into_iter().flatten()).collect()
         }
         Ask::Renew(_) => vec![text(ttl), history],
         Ask::Release { account: Account { ending: Ending::Exited(0), output: None, eviction: None }, .. } => {

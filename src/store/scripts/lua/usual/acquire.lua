@@ -3,7 +3,7 @@
 -- would, and leaves all else to that. Redis makes each function of a script anew at each call.
 --
 -- ARGV[4..] call, token, ttl, history, who, host, version, the longest quiet, the epochs and the floor in the host's
---           notes, round, waited, arrival (0 if it has none)
+--           notes, round, waited, arrival (0 if it has none); with a fleet, its name and its mark's two keys
 --#include usual/queue
 repeat
   if ARGV[3] ~= 'usual' then break end
@@ -12,6 +12,8 @@ repeat
   local format, value, fence, keep, kept, visit, server, born, epoch =
     unpack(redis.pcall('HMGET', state_key, 'format', 'value', 'fence', 'keep', 'kept', 'visit', 'server', 'born', 'epoch'))
   if format ~= '2' or value ~= '' or server == '' or kept == '' then break end
+  local fleet, slot_mark_key, mark_key = unpack(ARGV, 17)
+  if fleet and (redis.pcall('GET', slot_mark_key) or redis.pcall('GET', mark_key)) ~= fleet then break end
 
   local clock = redis.call('TIME')
   -- Printing a number costs as much as a command, so the time stays a text.
