@@ -49,8 +49,9 @@ local function admit(state, waiter)
     token = request.token, phase = 'offered', who = request.who, kind = request.kind,
     call = request.call, mode = request.mode, slots = request.slots, slot = request.slots and free_slot(state),
     fence = next_fence(state), at = now, ttl = request.ttl, history = request.history,
-    tick = waiter.tick_is_open and waiter.tick, despite_pause = request.despite_pause and 'asked',
+    despite_pause = request.despite_pause and 'asked',
   }
+  if waiter.tick_is_open then hold.tick, hold.series = waiter.tick, series_of_call(state).key end
   open_hold(state, hold)
   if not request.careful then return 'granted', grant(state, hold, request.kind) end
 

@@ -31,12 +31,12 @@ local function forget_future_ticks(state)
   end
 end
 
--- The latest mark that this command left under any schedule, of those that `applies`; a sure one
+-- The latest mark that this command left under another schedule, of those that `applies`; a sure one
 -- if there is any. A mark of 0.2.0 names only the program.
 local function find_mark_of_command(state, applies)
-  local request, found = state.request, nil
+  local request, own, found = state.request, series_of_call(state), nil
   for _, series in ipairs(all_series(state)) do
-    local mark = find_mark(state, marks_name(series), function(mark)
+    local mark = series ~= own and find_mark(state, marks_name(series), function(mark)
       local is_same_command = mark.command == request.tick.command or not mark.command and mark.who.program == request.who.program
       return is_same_command and mark.tick <= state.now + MOST_LEAD + request.tick.period / 2 and applies(mark, series)
     end)
@@ -114,7 +114,7 @@ end
 -- How many runs have failed for this call's tick or a later one, or nil.
 local function failures_of_tick(state)
   local failed = series_of_call(state).failed
-  return failed and failed.tick > last_tick_before_call(state) and failed.runs or nil
+  return failed and failed.tick > last_tick_before_call(state) and failed.tick < horizon(state) and failed.runs or nil
 end
 
 local function serve_tick(state, tick, unsure)

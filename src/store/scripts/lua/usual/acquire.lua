@@ -49,7 +49,7 @@ repeat
     'HSET', state_key, 'hold:' .. token, hold, 'value', token, 'mode', 'exclusive', 'holders', '1', 'leases', '1',
     'fence', now_us_text, 'clock', now_text, 'keep', tostring(math.max(keep, ends + history + 120000))
   )
-  if queue[1] then
+  if round ~= '1' then
     redis.call('ZREM', queue_key, call_id)
     redis.pcall('HDEL', waiters_key, call_id)
     redis.call('DEL', key_base .. 'wake:' .. call_id, key_base .. 'here:' .. call_id)
