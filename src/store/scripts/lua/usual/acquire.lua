@@ -7,12 +7,12 @@
 --#include usual/queue
 repeat
   if ARGV[3] ~= 'usual' then break end
-  local call_id, token, ttl, history, who, host, version, longest_quiet, noted_epochs, floor, round, waited, arrival = unpack(ARGV, 4)
+  local call_id, token, ttl, history, who, host, version, longest_quiet, noted_epochs, floor, round, waited, arrival,
+    fleet, slot_mark_key, mark_key = unpack(ARGV, 4)
   local lock_key, state_key, leases_key, queue_key, waiters_key, receipt_key = unpack(KEYS)
   local format, value, fence, keep, kept, visit, server, born, epoch =
     unpack(redis.pcall('HMGET', state_key, 'format', 'value', 'fence', 'keep', 'kept', 'visit', 'server', 'born', 'epoch'))
   if format ~= '2' or value ~= '' or server == '' or kept == '' then break end
-  local fleet, slot_mark_key, mark_key = unpack(ARGV, 17)
   if fleet and (redis.pcall('GET', slot_mark_key) or redis.pcall('GET', mark_key)) ~= fleet then break end
 
   local clock = redis.call('TIME')
@@ -54,6 +54,7 @@ repeat
     redis.pcall('HDEL', waiters_key, call_id)
     redis.call('DEL', key_base .. 'wake:' .. call_id, key_base .. 'here:' .. call_id)
   end
+  -- As in lock/wake.lua, the next one is woken only if it would look late.
   if next_waiter and (next_waiter.due or math.huge) > now + 1600 then wake_usual_waiter(key_base, queue[3], now) end
 
   -- A call that has waited was counted in its first round, and another may have come from its host since.
