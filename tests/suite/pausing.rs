@@ -304,10 +304,11 @@ fn a_step_that_vanishes_pauses_the_other_slots_while_its_hold_goes_on() {
 #[test]
 fn the_first_call_after_a_holder_has_vanished_does_not_get_the_other_slot() {
     on_one_server_and_a_quorum(|fleet| {
-        fleet.hold("--slots 2 --ttl 2s --pause-on-failure a", "holder").vanish();
+        let holder = fleet.job("--slots 2 --ttl 2s --pause-on-failure a", "holder").with_defaults("one");
+        fleet.started(holder, "holder").vanish();
         // No script may see the lease run out.
         wait_until("the lease to end", || fleet.servers.iter().all(|redis| !redis.query::<bool>("EXISTS lock:a")));
-        fleet.call("run -n --slots 2 a true").exits(80).says("vanished");
+        fleet.call("run -n --slots 2 a true").with_defaults("two").exits(80).says("vanished");
     });
 }
 
